@@ -1,0 +1,1 @@
+"""What instructors run: building assignments, grading a class, and returning the grades."""

@@ -1,0 +1,1 @@
+"""From the authored sources and rubrics to notebooks and suites."""

@@ -1,0 +1,144 @@
+"""The three notebooks made from one source: the instructor's, the student's and the worked one."""
+
+import copy
+import hashlib
+import re
+from pathlib import Path
+
+import nbformat
+from nbformat import NotebookNode
+
+from autograder.authoring.assignment import Assignment, answered_name, checked_name
+from autograder.errors import CourseError
+
+POINTS_TABLE = "<!-- points -->"
+KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
+# Rebinding `check` leaves the cell with a single result, and undoes any tampering with the name.
+HIDDEN_TEST = """\
+### BEGIN HIDDEN TESTS
+from autograder.hidden import hidden_check
+check = hidden_check({assignment!r}, {exercise!r})
+### END HIDDEN TESTS
+check({exercise})"""
+
+
+def instructor_notebook(assignment: Assignment) -> NotebookNode:
+    """nbgrader's source version: answers, hidden tests and its cell metadata."""
+    notebook = worked_notebook(assignment)
+    for cell, authored in zip(notebook.cells, assignment.cells):
+        if name := answered_name(cell):
+            _mark(cell, f"{name}_answer", solution=True)
+        elif name := checked_name(cell):
+            _mark(cell, name, points=assignment.exercises[name].points)
+            cell.source = HIDDEN_TEST.format(assignment=assignment.id, exercise=name)
+        elif name := authored.metadata.get("question"):
+            _mark(cell, name, solution=True, points=authored.metadata["points"])
+    return notebook
+
+
+def student_notebook(assignment: Assignment) -> NotebookNode:
+    """Made by the steps of `nbgrader generate_assignment` that need no gradebook."""
+    from nbgrader import preprocessors as steps
+
+    notebook = instructor_notebook(assignment)
+    for step in (
+        steps.LockCells,
+        steps.ClearSolutions,
+        steps.ClearHiddenTests,
+        steps.ClearMarkScheme,
+        steps.ComputeChecksums,
+        steps.CheckCellMetadata,
+    ):
+        notebook, _ = step().preprocess(notebook, {})
+    return notebook
+
+
+def worked_notebook(assignment: Assignment) -> NotebookNode:
+    """The answers with the visible checks only."""
+    cells = copy.deepcopy(assignment.cells)
+    taken: set[str] = set()
+    for cell in cells:
+        cell.id = _cell_id(cell, taken)
+        cell.source = cell.source.replace(POINTS_TABLE, _points_table(assignment))
+        cell.metadata = {"tags": cell.metadata["tags"]} if "tags" in cell.metadata else {}
+    metadata = {
+        "kernelspec": KERNEL,
+        "language_info": {"name": "python"},
+        "course": {"assignment": assignment.id},
+    }
+    return nbformat.v4.new_notebook(cells=cells, metadata=nbformat.from_dict(metadata))
+
+
+def _cell_id(cell: NotebookNode, taken: set[str]) -> str:
+    """Stable from build to build, because graders find answers by it."""
+    if name := answered_name(cell):
+        cell_id = f"answer-{name}"
+    elif name := checked_name(cell):
+        cell_id = f"check-{name}"
+    elif name := cell.metadata.get("question"):
+        cell_id = f"question-{name}"
+        if cell_id in taken or "points" not in cell.metadata or not re.fullmatch(r"\w+", name):
+            raise CourseError(f"The question {name} needs a one-word name of its own, and points.")
+    else:
+        cell_id = hashlib.sha256(cell.source.encode()).hexdigest()[:10]
+    while cell_id in taken:
+        cell_id += "-"
+    taken.add(cell_id)
+    return cell_id
+
+
+def _mark(
+    cell: NotebookNode, grade_id: str, solution: bool = False, points: float | None = None
+) -> None:
+    cell.metadata["nbgrader"] = {
+        "schema_version": 3,
+        "grade_id": grade_id,
+        "grade": points is not None,
+        "solution": solution,
+        "locked": not solution,
+        "task": False,
+    } | ({} if points is None else {"points": points})
+
+
+def _points_table(assignment: Assignment) -> str:
+    rows, section, questions = [], "", 0
+    for cell in assignment.cells:
+        if cell.cell_type == "markdown" and (
+            titles := re.findall(r"^## (.+)", cell.source, re.MULTILINE)
+        ):
+            section = titles[-1]
+        if name := checked_name(cell):
+            rows.append((section, f"`{name}`", assignment.exercises[name].points))
+        elif "question" in cell.metadata:
+            questions += 1
+            rows.append(
+                (section, f"Question {questions} (written)", cell.metadata.get("points", 0))
+            )
+    lines = ["| Section | Task | Points |", "|:--|:--|--:|"]
+    lines += [f"| {section} | {task} | {points:g} |" for section, task, points in rows]
+    return "\n".join([*lines, f"| | **Total** | **{sum(row[2] for row in rows):g}** |"])
+
+
+def sealed_text(notebook: NotebookNode) -> str:
+    """The notebook as a file, with a digest of its cells by which later edits are noticed."""
+    notebook.metadata.course["digest"] = _digest(notebook)
+    return nbformat.writes(notebook) + "\n"
+
+
+def was_edited(path: Path) -> bool:
+    if not path.exists():
+        return False
+    try:
+        notebook = nbformat.read(path, as_version=4)
+    except ValueError:
+        return True
+    return notebook.metadata.get("course", {}).get("digest") != _digest(notebook)
+
+
+def _digest(notebook: NotebookNode) -> str:
+    cells = [
+        (cell.source, cell.metadata.get("nbgrader", {}).get("points")) for cell in notebook.cells
+    ]
+    return hashlib.sha256(repr([cell for cell in cells if cell[0].strip()]).encode()).hexdigest()[
+        :16
+    ]

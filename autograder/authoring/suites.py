@@ -1,0 +1,115 @@
+"""Drawing a suite: inputs from a seed, and what the reference and each mistake make of them."""
+
+import copy
+import hashlib
+import inspect
+import math
+import re
+from typing import Any
+
+import numpy as np
+
+from autograder.authoring.assignment import Assignment
+from autograder.errors import CourseError
+from autograder.rubric import Aspect, Clue, Exercise, Mistake
+from lecture_lib.gradients import slopes
+from lecture_lib.judge.answers import LocalAnswers, plain
+from lecture_lib.judge.compare import same
+from lecture_lib.judge.records import Case, Group, KnownMistake, Probe, Suite, Variant
+from lecture_lib.judge.scoring import NUMERIC_TOLERANCE, attempt
+
+VISIBLE_SEED = "visible"
+# An answer on the edge of the visible tolerance must not fall over it on other inputs.
+HIDDEN_LENIENCY = 4
+
+
+def draw_suite(assignment: Assignment, name: str, seed: str) -> Suite:
+    exercise = assignment.exercises[name]
+    if not math.isclose(sum(aspect.share for aspect in exercise.aspects), 1):
+        raise CourseError(f"The shares of the aspects of {name} do not add up to 1.")
+    order = list(assignment.exercises)
+    suite = Suite(
+        name=name,
+        points=float(exercise.points),
+        hints=list(exercise.hints),
+        groups=[_group(assignment, exercise, aspect, seed) for aspect in exercise.aspects],
+        mistakes=[],
+        probes=[
+            Probe(says=p.says) if isinstance(p, Clue) else Probe(term=p.name, rest=p.rest)
+            for p in exercise.probes
+        ],
+        earlier=order[: order.index(name)],
+        tolerance=exercise.tolerance * (1 if seed == VISIBLE_SEED else HIDDEN_LENIENCY),
+        parts=list(exercise.parts),
+        view=exercise.view,
+        gradient_of=exercise.gradient_of,
+    )
+    with np.errstate(all="ignore"):
+        for mistake in exercise.mistakes:
+            if known := _observe(assignment, suite, mistake):
+                suite.mistakes.append(known)
+    return suite
+
+
+def draw_suites(assignment: Assignment, seed: str) -> dict[str, Suite]:
+    return {name: draw_suite(assignment, name, seed) for name in assignment.exercises}
+
+
+def _group(assignment: Assignment, exercise: Exercise, aspect: Aspect, seed: str) -> Group:
+    # Hashed, so that inputs seen by a student's code say nothing of the seed or of other inputs.
+    digest = hashlib.sha256(f"{seed}/{exercise.name}/{aspect.name}".encode()).digest()
+    rng = np.random.default_rng(list(digest))
+    cases = [_case(assignment, exercise, args) for args in aspect.draw(rng)]
+    shuffled = [cases[index] for index in rng.permutation(len(cases))]
+    return Group(aspect.name, aspect.share, aspect.advice, shuffled)
+
+
+def _case(assignment: Assignment, exercise: Exercise, values: tuple[Any, ...]) -> Case:
+    function = assignment.reference[exercise.name]
+    # As stored suites have them, so that an answer sees the same types from every caller.
+    values = tuple(v.item() if isinstance(v, np.generic) else v for v in values)
+    args = dict(inspect.signature(function).bind(*values).arguments)
+
+    def result(arguments: dict[str, Any]) -> Any:
+        with np.errstate(all="ignore"):
+            value = plain(function(*copy.deepcopy(list(arguments.values()))))
+        return exercise.view(value) if exercise.view else value
+
+    case = Case(args, result(args))
+    if exercise.accept:
+        case.accept = exercise.accept(args, case.expected)
+    if exercise.gradient_of:
+        case.numeric = slopes(
+            assignment.reference[exercise.gradient_of], list(values), case.expected
+        )
+        if not same(case.expected, case.numeric, NUMERIC_TOLERANCE / 2):
+            raise CourseError(
+                f"The reference {exercise.name} disagrees with central differences of "
+                f"{exercise.gradient_of}. One of them is wrong, or an input lies on a kink."
+            )
+    for probe in exercise.probes:
+        changes = (probe.simplify if isinstance(probe, Clue) else probe.switch_off)(
+            copy.deepcopy(args)
+        )
+        case.variants.append(Variant(changes, result(args | changes)))
+    return case
+
+
+def _observe(assignment: Assignment, suite: Suite, mistake: Mistake) -> KnownMistake | None:
+    """None if these inputs do not expose the mistake, which `course audit` reports."""
+    answers = LocalAnswers(assignment.namespace_with(suite.name, mistake))
+    for group in suite.groups:
+        attempts = attempt(suite, group, answers)
+        failed = [tried for tried in attempts if not tried.right]
+        if not failed:
+            continue
+        if mistake.sign:
+            re.compile(mistake.sign)
+            return KnownMistake(mistake.says, group.name, [], mistake.sign)
+        if all(tried.outcome.error for tried in failed):
+            raise CourseError(
+                f"This mistake of {suite.name} only raises, as many others would, so it needs a "
+                f"`sign`: {mistake.says}\n  It fails with: {failed[0].failure}"
+            )
+        return KnownMistake(mistake.says, group.name, [tried.value for tried in attempts])
+    return None

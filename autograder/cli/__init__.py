@@ -1,0 +1,25 @@
+"""The `course` command. Each command imports what it needs when it runs, so `--help` is quick."""
+
+from typing import Any
+
+import click
+
+from autograder.cli import author
+from autograder.errors import CourseError
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except (CourseError, OSError) as error:
+            raise click.ClickException(str(error)) from error
+
+
+@click.group(cls=Commands, commands=[*author.COMMANDS])
+@click.version_option(package_name="classifier-course")
+def main() -> None:
+    """Study, teach and grade the course on linear and kernel classifiers."""

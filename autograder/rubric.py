@@ -1,0 +1,108 @@
+"""What a rubric is written with. A rubric module sets `EXERCISES` to a list of `Exercise`."""
+
+import inspect
+import textwrap
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from lecture_lib.judge.records import Portable
+
+Rng = np.random.Generator
+Inputs = Iterable[tuple[Any, ...]]
+Changes = Callable[[dict[str, Any]], dict[str, Any]]
+
+
+@dataclass(frozen=True)
+class Aspect:
+    """A kind of input. `draw` yields tuples of arguments; all must be right to earn `share`."""
+
+    name: str
+    share: float
+    draw: Callable[[Rng], Inputs]
+    advice: str = ""  # true of any answer for which this is the first aspect to fail
+
+
+@dataclass(frozen=True)
+class Mistake:
+    """A wrong answer: a whole function `body`, or the reference with some text swapped."""
+
+    says: str
+    body: str = ""
+    swap: Mapping[str, str] = field(default_factory=dict)
+    keeps: float = 0.0  # the share of the points that it should earn
+    sign: str = ""  # a pattern in "<error> in <line>" or a complaint, where values cannot tell
+
+
+@dataclass(frozen=True)
+class Clue:
+    """Said when a wrong answer becomes right once `simplify` has replaced some arguments."""
+
+    says: str
+    simplify: Changes
+
+
+@dataclass(frozen=True)
+class Term:
+    """An added term that `switch_off` removes, so that it and the rest are diagnosed apart."""
+
+    name: str
+    rest: str
+    switch_off: Changes
+
+
+@dataclass(frozen=True)
+class Exercise:
+    name: str
+    points: float
+    aspects: Sequence[Aspect]  # the first must pass before the others count
+    hints: Sequence[str]
+    mistakes: Sequence[Mistake] = ()
+    right: Sequence[str] = ()  # bodies of right answers in other styles
+    probes: Sequence[Clue | Term] = ()
+    gradient_of: str = ""  # the exercise whose gradient this is; both take the same arguments
+    parts: Sequence[str] = ()  # the names of the values, if a tuple is returned
+    tolerance: float = 1e-5
+    view: Portable | None = None  # maps every right answer to one form, such as sorted
+    accept: Callable[[dict[str, Any], Any], Portable] | None = (
+        None  # from arguments and reference result
+    )
+
+
+def portable(function: Callable[..., Any], **bound: Any) -> Portable:
+    """A function that travels to students as source, with `bound` as its keyword arguments.
+
+    It may use `np` and nothing else from its module, and must not answer an exercise.
+    """
+    return Portable(function.__name__, _source(function), bound)
+
+
+@cache
+def _source(function: Callable[..., Any]) -> str:
+    return textwrap.dedent(inspect.getsource(function))
+
+
+def sizes(rng: Rng, count: int = 6) -> Iterable[tuple[int, int]]:
+    """Pairs (m, n) that are small and never equal. The first is small enough to work by hand."""
+    yield 3, 2
+    for index in range(1, count):
+        yield 6 + 2 * index + int(rng.integers(2)), 3 + index % 4
+
+
+def numbers(rng: Rng, *shape: int, scale: float = 1.0) -> np.ndarray:
+    """Numbers of either sign and of size 0.2 to 1.5 times `scale`, short enough to read."""
+    return np.round(rng.uniform(0.2, 1.5, shape) * rng.choice([-1, 1], shape), 2) * scale
+
+
+def design(rng: Rng, m: int, n: int, scale: float = 1.0) -> np.ndarray:
+    """An (m, n) matrix whose first column is ones."""
+    return np.column_stack([np.ones(m), numbers(rng, m, n - 1, scale=scale)])
+
+
+def labels(rng: Rng, m: int, classes: Sequence[int] = (0, 1)) -> np.ndarray:
+    """`m` shuffled labels. Every class is present if `m` allows, and the first is the commonest."""
+    pattern = [*classes, classes[0]]
+    return rng.permutation(np.resize(pattern, m))

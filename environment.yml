@@ -1,0 +1,10 @@
+# From this folder: conda env create -f environment.yml
+name: classifier-course
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python>=3.11,<3.14
+  - pip
+  - pip:
+      - --editable .[test]

@@ -1,0 +1,7 @@
+"""What the notebooks import: checks and hints, data sets, plots and sliders."""
+
+from lecture_lib.checking import check, hint, ready
+from lecture_lib.gradients import gradient_check, numerical_gradient
+from lecture_lib.sliders import slider
+
+__all__ = ["check", "gradient_check", "hint", "numerical_gradient", "ready", "slider"]

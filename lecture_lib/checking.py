@@ -1,0 +1,133 @@
+"""`check`, `hint` and `ready`: the judge as a learner meets it."""
+
+import sys
+from collections import Counter
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from lecture_lib import messages
+from lecture_lib.gradients import slopes
+from lecture_lib.judge import codec
+from lecture_lib.judge.answers import LocalAnswers
+from lecture_lib.judge.compare import as_numbers, same
+from lecture_lib.judge.records import Suite, Verdict
+from lecture_lib.judge.scoring import NUMERIC_TOLERANCE, attempt, judge
+
+Function = Callable[..., Any]
+_hints_shown: Counter[str] = Counter()
+
+
+def check(function: Function) -> messages.Points:
+    """Try your function on a set of inputs, and say what is wrong if anything is."""
+    suite, answers = _exercise(function)
+    verdict = judge(suite, answers)
+    if verdict.status != "unattempted":
+        _blame_earlier_answer(suite, answers, verdict)
+        if suite.gradient_of:
+            verdict.message = (
+                f"{verdict.message} {_against_own_loss(suite, answers, verdict)}".strip()
+            )
+    messages.show_verdict(suite.name, verdict, offer_hint=True)
+    return messages.Points(verdict.points(suite.points), suite.points)
+
+
+def hint(function: Function) -> None:
+    """Show a hint. Each call goes one step further, from a nudge to the formula."""
+    suite, _ = _exercise(function)
+    _hints_shown[suite.name] += 1
+    messages.show_hints(suite.name, suite.hints, _hints_shown[suite.name])
+
+
+def ready(*functions: Function) -> bool:
+    """Whether these answers work on ordinary inputs. If not, say which the cell waits for."""
+    waiting = []
+    for function in functions:
+        suite, answers = _exercise(function)
+        if not all(tried.right for tried in attempt(suite, suite.groups[0], answers)):
+            waiting.append(suite.name)
+    if waiting:
+        messages.show_waiting(waiting)
+    return not waiting
+
+
+@cache
+def _stored() -> dict[str, str]:
+    """Each exercise's suite, still encoded. A course's own data, beside the notebook, wins."""
+    suites = {}
+    for folder in (Path(__file__).parent / "checks", Path("lecture_lib", "checks")):
+        for path in sorted(folder.glob("*.txt")):
+            for line in path.read_text(encoding="utf-8").splitlines()[1:]:
+                name, _, suites[name] = line.partition(" ")
+    return suites
+
+
+@cache
+def visible_suite(name: str) -> Suite:
+    return codec.loads(_stored()[name])
+
+
+def _exercise(function: Function) -> tuple[Suite, LocalAnswers]:
+    """A lambda or a wrapped function has no name of its own, so ask the notebook for it."""
+    name = getattr(function, "__name__", "")
+    for namespace in (sys._getframe(2).f_globals, getattr(function, "__globals__", {})):
+        for known in (name, *_stored()):
+            if known in _stored() and known in namespace and namespace[known] is function:
+                return visible_suite(known), LocalAnswers(namespace)
+    if name in _stored():
+        return visible_suite(name), LocalAnswers({name: function})
+    raise ValueError(
+        f"{name or function!r} is not an exercise. Pass the function itself, under the name that "
+        "the notebook gave it and with no brackets after it."
+    )
+
+
+def _blame_earlier_answer(suite: Suite, answers: LocalAnswers, verdict: Verdict) -> None:
+    if verdict.status == "passed":
+        return
+    used = answers.describe(suite.name).functions
+    for name in suite.earlier:
+        if name not in used or (earlier := judge(visible_suite(name), answers)).status == "passed":
+            continue
+        first = f"Fix `{name}` first: this answer calls it, and it does not pass its own check."
+        if earlier.share:  # right on ordinary inputs, so it may well not be the cause
+            verdict.message += (
+                f" Also, `{name}`, which it calls, does not pass in full: fix that first."
+            )
+        else:
+            verdict.message, verdict.example = first, ""
+        return
+
+
+def _against_own_loss(suite: Suite, answers: LocalAnswers, verdict: Verdict) -> str:
+    """Compare the gradient with central differences of the learner's own loss."""
+    loss = suite.gradient_of
+    if not verdict.example and verdict.status != "passed":
+        return ""
+
+    def own_loss(*args: Any) -> float:
+        value = as_numbers(answers.call(loss, [list(args)])[0].value)
+        if value is None or value.size != 1:
+            raise ValueError
+        return value.item()
+
+    failed = [group for group in suite.groups if not verdict.aspects.get(group.name, True)]
+    group = (failed or suite.groups)[0]
+    tried = min(attempt(suite, group, answers), key=lambda tried: tried.right)
+    try:
+        measured = slopes(own_loss, list(tried.case.args.values()), tried.case.expected)
+    except ValueError:
+        return ""
+    loss_is_right = same(measured, tried.case.numeric, NUMERIC_TOLERANCE)
+    if tried.right:
+        if loss_is_right:
+            return f"It also agrees with finite differences of your `{loss}`."
+        return f"It disagrees with finite differences of your `{loss}`: the loss is the one that is off."
+    if loss_is_right:
+        return f"Finite differences of your `{loss}` give the expected values, so the gradient is the one that is off."
+    if same(tried.value, measured, NUMERIC_TOLERANCE):
+        return (
+            f"It does agree with finite differences of your `{loss}`, so the two share the mistake."
+        )
+    return f"Finite differences of your `{loss}` are not the expected values either: both are off."

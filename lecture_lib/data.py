@@ -1,0 +1,24 @@
+"""Small tools for preparing data."""
+
+import numpy as np
+
+
+def add_ones(X: np.ndarray) -> np.ndarray:
+    """`X` (m, n) or (m,) with a leading column of ones, which multiplies the bias."""
+    return np.column_stack([np.ones(len(X), dtype=np.result_type(X, np.float32)), X])
+
+
+def standardize(X: np.ndarray, like: np.ndarray | None = None) -> np.ndarray:
+    """Shift and scale each column so that in `like` (by default `X`) it has mean 0 and spread 1."""
+    like = X if like is None else like
+    spread = like.std(axis=0)
+    return (X - like.mean(axis=0)) / np.where(spread > 0, spread, 1)
+
+
+def split(
+    X: np.ndarray, y: np.ndarray, held_out: float = 0.3, seed: int = 0
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """Shuffle, and return `X_train, y_train, X_held_out, y_held_out`."""
+    order = np.random.default_rng(seed).permutation(len(y))
+    rest, train = np.split(order, [round(held_out * len(y))])
+    return X[train], y[train], X[rest], y[rest]

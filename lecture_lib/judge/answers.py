@@ -1,0 +1,135 @@
+"""Calling a learner's functions, and reading what their code refers to."""
+
+import copy
+import dis
+import inspect
+import io
+import linecache
+import numbers
+import traceback
+import warnings
+from collections.abc import Iterator, KeysView, ValuesView
+from contextlib import redirect_stderr, redirect_stdout
+from types import CodeType, FunctionType
+from typing import Any, Protocol
+
+import numpy as np
+
+from lecture_lib.judge.codec import NUMERIC_KINDS
+from lecture_lib.judge.records import Facts, Outcome
+
+PRINT_LIMIT = 600
+ERROR_LIMIT = 200
+
+
+class Answers(Protocol):
+    """A notebook's functions, in this process or behind a pipe."""
+
+    def call(self, name: str, calls: list[list[Any]]) -> list[Outcome]: ...
+
+    def describe(self, name: str) -> Facts: ...
+
+
+class LocalAnswers:
+    def __init__(self, namespace: dict[str, Any]) -> None:
+        self.namespace = namespace
+
+    def call(self, name: str, calls: list[list[Any]]) -> list[Outcome]:
+        with warnings.catch_warnings(), np.errstate(all="ignore"):
+            warnings.simplefilter("ignore")
+            return [self._call_once(name, args) for args in calls]
+
+    def _call_once(self, name: str, args: list[Any]) -> Outcome:
+        copies, printed = copy.deepcopy(args), _Printed()
+        try:
+            with redirect_stdout(printed), redirect_stderr(printed):
+                outcome = Outcome(plain(self.namespace[name](*copies)))
+        except (Exception, SystemExit) as error:
+            outcome = self._failure(error)
+        outcome.printed = printed.getvalue()
+        outcome.changed = [
+            position
+            for position, (before, after) in enumerate(zip(args, copies))
+            if isinstance(before, np.ndarray) and not np.array_equal(before, after)
+        ]
+        return outcome
+
+    def _failure(self, error: BaseException) -> Outcome:
+        outcome = Outcome(error=f"{type(error).__name__}: {error}".strip(": ")[:ERROR_LIMIT])
+        for frame, number in traceback.walk_tb(error.__traceback__):
+            if frame.f_globals is self.namespace:
+                outcome.raised_in = frame.f_code.co_name
+                line = linecache.getline(frame.f_code.co_filename, number)
+                outcome.line = line.strip()[:ERROR_LIMIT]
+        return outcome
+
+    def describe(self, name: str) -> Facts:
+        if not callable(self.namespace.get(name)):
+            return Facts()
+        facts = Facts(defined=True, unused=_unused_arguments(self.namespace[name]))
+        pending, seen = [name], {name}
+        while pending:
+            current = pending.pop()
+            value = self.namespace[current]
+            home = value.__name__ if inspect.ismodule(value) else getattr(value, "__module__", "")
+            facts.uses_sklearn |= str(home).startswith("sklearn")
+            if isinstance(value, np.ndarray | numbers.Number):
+                facts.variables.append(current)
+            elif callable(value) and current != name:
+                facts.functions.append(current)
+            for operation, target in self._own_code(value):
+                facts.uses_sklearn |= operation == "IMPORT_NAME" and target.startswith("sklearn")
+                if operation == "LOAD_GLOBAL" and target in self.namespace and target not in seen:
+                    seen.add(target)
+                    pending.append(target)
+        return facts
+
+    def _own_code(self, value: Any) -> Iterator[tuple[str, Any]]:
+        """The instructions of a function or class that was written in the notebook."""
+        wrapped = getattr(value, "pyfunc", None) or getattr(value, "__wrapped__", None)
+        for member in vars(value).values() if isinstance(value, type) else (value, wrapped):
+            if isinstance(member, FunctionType) and member.__globals__ is self.namespace:
+                yield from _instructions(member.__code__)
+
+
+def _instructions(code: CodeType) -> Iterator[tuple[str, Any]]:
+    for instruction in dis.get_instructions(code):
+        yield instruction.opname, instruction.argval
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _instructions(constant)
+
+
+def _unused_arguments(function: Any) -> list[int]:
+    if not isinstance(function, FunctionType):
+        return []
+    code, read = function.__code__, set[Any]()
+    for operation, target in _instructions(code):
+        if "LOAD_FAST" in operation or "LOAD_DEREF" in operation:
+            read.update(target if isinstance(target, tuple) else [target])
+    return [i for i, name in enumerate(code.co_varnames[: code.co_argcount]) if name not in read]
+
+
+def plain(value: Any) -> Any:
+    """A result as arrays, numbers and sequences. Anything else becomes a text that names it."""
+    if value is None:
+        return None
+    if isinstance(value, tuple):
+        return tuple(plain(part) for part in value)
+    if isinstance(value, list | set | frozenset | range | KeysView | ValuesView):
+        return [plain(part) for part in value]
+    if isinstance(value, str):
+        return value[:ERROR_LIMIT]
+    if isinstance(value, numbers.Number) or hasattr(value, "__array__"):
+        array = np.array(value)
+        if array.dtype.kind in NUMERIC_KINDS:
+            return array
+        if array.dtype == object and all(isinstance(x, numbers.Real) for x in array.flat):
+            return array.astype(float)
+    return f"<{type(value).__name__}>"
+
+
+class _Printed(io.StringIO):
+    def write(self, text: str) -> int:
+        super().write(text[: max(0, PRINT_LIMIT - self.tell())])
+        return len(text)

@@ -1,0 +1,71 @@
+"""Values as JSON, for stored suites and for the grader's pipe. Nothing is ever pickled."""
+
+import base64
+import json
+from collections.abc import Callable, Mapping
+from dataclasses import is_dataclass
+from typing import Any
+
+import numpy as np
+
+from lecture_lib.judge import records
+
+NUMERIC_KINDS = "biuf"
+Builders = Mapping[str, Callable[..., Any]]
+
+
+def dumps(value: Any, refer: Callable[[Any], int] | None = None) -> str:
+    """`refer` numbers the functions that stay on this side of a pipe."""
+
+    def encode(item: Any) -> Any:
+        if isinstance(item, np.ndarray) and item.dtype.kind in NUMERIC_KINDS:
+            data = base64.b64encode(item.tobytes()).decode()
+            return {"$": "array", "dtype": item.dtype.str, "shape": item.shape, "data": data}
+        if isinstance(item, np.generic | np.ndarray):
+            return encode(item.tolist())
+        if item is None or isinstance(item, bool | int | float | str):
+            return item
+        if isinstance(item, list):
+            return [encode(part) for part in item]
+        if isinstance(item, tuple):
+            return {"$": "tuple", "items": encode(list(item))}
+        if isinstance(item, dict):
+            return {"$": "dict", "items": [[encode(k), encode(v)] for k, v in item.items()]}
+        if isinstance(item, np.random.Generator):
+            return {"$": "rng", "state": encode(item.bit_generator.state)}
+        if is_dataclass(item):
+            return {"$": type(item).__name__} | {k: encode(v) for k, v in vars(item).items()}
+        if callable(item) and refer:
+            return {"$": "function", "number": refer(item)}
+        raise TypeError(f"a {type(item).__name__} cannot be stored as plain data")
+
+    return json.dumps(encode(value), separators=(",", ":"))
+
+
+def _array(dtype: str, shape: list[int], data: str) -> np.ndarray:
+    if np.dtype(dtype).kind not in NUMERIC_KINDS:
+        raise ValueError(f"arrays of {dtype} are not plain data")
+    return np.frombuffer(base64.b64decode(data), dtype).reshape(shape).copy()
+
+
+def _rng(state: dict[str, Any]) -> np.random.Generator:
+    rng = np.random.default_rng(0)
+    rng.bit_generator.state = state
+    return rng
+
+
+PLAIN: Builders = {
+    "array": _array,
+    "tuple": lambda items: tuple(items),
+    "dict": lambda items: dict(items),
+    "rng": _rng,
+}
+# A Portable holds code, so these are for text that the course itself wrote.
+TRUSTED: Builders = {
+    **PLAIN,
+    **{n: c for n, c in vars(records).items() if isinstance(c, type) and is_dataclass(c)},
+}
+
+
+def loads(text: str | bytes, builders: Builders = TRUSTED) -> Any:
+    return json.loads(text, object_hook=lambda fields: builders[fields.pop("$")](**fields))

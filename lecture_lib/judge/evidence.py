@@ -1,0 +1,264 @@
+"""What wrong values reveal by themselves, with no catalogue of mistakes.
+
+Each finding holds on every trial at once, and states what was seen before what it suggests.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import permutations
+from typing import Any
+
+import numpy as np
+
+from lecture_lib.judge.compare import agree, as_numbers, as_parts, same
+
+TOLERANCE = 1e-5
+
+
+@dataclass
+class Trial:
+    args: dict[str, Any]
+    got: Any
+    expected: Any
+
+
+def explain(trials: list[Trial], subject: str, parts: list[str]) -> str:
+    """A sentence about `subject` ("your result"), or "" when the values show no pattern."""
+    if isinstance(trials[0].expected, tuple):
+        return _explain_parts(trials, parts)
+    numbers = [Trial(t.args, as_numbers(t.got), as_numbers(t.expected)) for t in trials]
+    if any(t.expected is None for t in numbers):
+        return ""
+    for raw, trial in zip(trials, numbers):
+        if trial.got is None:
+            kind = raw.got if isinstance(raw.got, str) else f"a {type(raw.got).__name__}"
+            return _sentence(subject, f"is not a number or a regular array of numbers: {kind}.")
+    with np.errstate(all="ignore"):
+        for finder in (_shape, _not_finite, _constant, factor, _offset, _relabelled, _place, _rows):
+            if finding := finder(numbers):
+                return _sentence(subject, finding)
+    return ""
+
+
+def _sentence(subject: str, finding: str) -> str:
+    return f"{subject[0].upper()}{subject[1:]} {finding}"
+
+
+def _explain_parts(trials: list[Trial], names: list[str]) -> str:
+    count = len(trials[0].expected)
+    names = names or [f"value {number + 1}" for number in range(count)]
+    results = [parts for t in trials if (parts := as_parts(t.got, count)) is not None]
+    if len(results) < len(trials):
+        return f"The function should return {count} values: `return {', '.join(names)}`."
+    for order in list(permutations(range(count)))[1:]:
+        reordered = ([parts[i] for i in order] for parts in results)
+        if all(same(got, t.expected, TOLERANCE) for got, t in zip(reordered, trials)):
+            return f"The values are right but in another order. Return `{', '.join(names)}`."
+    sentences = []
+    for index, name in enumerate(names):
+        part = [Trial(t.args, got[index], t.expected[index]) for got, t in zip(results, trials)]
+        if all(same(t.got, t.expected, TOLERANCE) for t in part):
+            sentences.append(f"`{name}` is right.")
+        else:
+            sentences.append(explain(part, f"`{name}`", []) or f"`{name}` is wrong.")
+    return " ".join(sentences)
+
+
+def _all(trials: list[Trial], transform: Callable[[np.ndarray], Any]) -> bool:
+    """Whether every result is the expected one, transformed."""
+    return all(same(t.got, transform(t.expected), TOLERANCE) for t in trials)
+
+
+def _shape(trials: list[Trial]) -> str:
+    trial = next((t for t in trials if t.got.shape != t.expected.shape), None)
+    if trial is None:
+        return ""
+    got, expected = trial.got.shape, trial.expected.shape
+    seen = f"has shape {got} where {expected} is expected."
+    if _all(trials, np.transpose):
+        return f"is transposed: it {seen}"
+    if expected == ():
+        for name, reduce in (("mean", np.mean), ("sum", np.sum), ("largest entry", np.max)):
+            if all(t.got.size and same(reduce(t.got), t.expected, TOLERANCE) for t in trials):
+                return f"is an array, but should be one number: the {name} of that array."
+        return f"has shape {got}, but should be one number. A sum or a mean may be missing."
+    if got == ():
+        return f"is one number, but should have shape {expected}. A reduction may lack its `axis`."
+    if all(same(t.got.ravel(), t.expected.ravel(), TOLERANCE) for t in trials):
+        return f"holds the right numbers, but {seen}"
+    if len(got) == 2 and len(expected) == 1 and got[0] == got[1] == expected[0]:
+        return f"{seen} A column (m, 1) combined with a flat array (m,) broadcasts to (m, m)."
+    if all(t.got.ndim == t.expected.ndim for t in trials):
+        for name, cut in (("first", np.s_[..., 1:]), ("last", np.s_[..., :-1])):
+            if all(t.got.ndim and same(t.got, t.expected[cut], TOLERANCE) for t in trials):
+                return f"lacks its {name} {'column' if len(got) > 1 else 'entry'}: it {seen}"
+    if len(got) > len(expected):
+        return f"{seen} An axis that should be summed away is left: look at `*` against `@`."
+    return f"{seen} Follow the shapes through each line, and look at each `axis`."
+
+
+def _not_finite(trials: list[Trial]) -> str:
+    if all(np.isfinite(t.got[np.isfinite(t.expected)]).all() for t in trials):
+        return ""
+    return (
+        "holds NaN or infinity. These come from an overflow, a division by zero, the mean of "
+        "nothing, or the log or root of a number that is not positive."
+    )
+
+
+def _constant(trials: list[Trial]) -> str:
+    if all(not t.got.any() for t in trials):
+        return "is zero (or False) on every input."
+    if len(trials) > 2 and all(same(t.got, trials[0].got, TOLERANCE) for t in trials):
+        varies = not all(same(t.expected, trials[0].expected, TOLERANCE) for t in trials)
+        return "is the same whatever the arguments are." if varies else ""
+    return ""
+
+
+def _quantities(trials: list[Trial]) -> Iterator[tuple[str, np.ndarray]]:
+    """The sizes and scalar arguments that vary enough over the trials to be recognised."""
+    found: dict[str, list[float]] = {}
+    for trial in trials:
+        for name, value in trial.args.items():
+            if isinstance(value, int | float):
+                found.setdefault(f"`{name}`", []).append(value)
+            elif isinstance(value, np.ndarray) and value.ndim:
+                rows = "rows" if value.ndim > 1 else "entries"
+                found.setdefault(f"the number of {rows} of `{name}`", []).append(len(value))
+                if value.ndim == 2:
+                    found.setdefault(f"the number of columns of `{name}`", []).append(len(value.T))
+                elif value.ndim == 1:
+                    found.setdefault(f"the norm of `{name}`", []).append(np.hypot.reduce(value))
+    for name, values in found.items():
+        if len(values) == len(trials) > 2 and len(set(values)) > 1:
+            yield name, np.array(values, dtype=float)
+
+
+def _steady(values: np.ndarray) -> bool:
+    return bool(np.isfinite(values).all() and np.allclose(values, values[0], rtol=1e-4, atol=0))
+
+
+def _number(value: float) -> str:
+    fraction = Fraction(value).limit_denominator(12)
+    return str(fraction) if np.isclose(float(fraction), value, rtol=1e-4) else f"{value:.4g}"
+
+
+def factor(trials: list[Trial]) -> str:
+    """A factor between result and expectation that is constant, or follows a size or argument."""
+    if any(t.got.shape != t.expected.shape or t.got.any() != t.expected.any() for t in trials):
+        return ""
+    trials = [t for t in trials if t.expected.any()]
+    ratios = np.array([np.vdot(t.got, t.expected) / np.sum(t.expected**2) for t in trials])
+    scaled = all(same(t.got, r * t.expected, TOLERANCE) for t, r in zip(trials, ratios))
+    if len(trials) < 2 or not scaled or np.allclose(ratios, 1):
+        return ""
+    if _steady(ratios):
+        if np.isclose(ratios[0], -1):
+            return "has the right size but the wrong sign."
+        return f"is {_number(ratios[0])} times the right value: a constant factor is off."
+    quantities = list(_quantities(trials))
+    forms = [(f"times {name}", q) for name, q in quantities]
+    forms += [(f"divided by {name}", 1 / q) for name, q in quantities]
+    forms += [(f"times the square of {name}", q**2) for name, q in quantities]
+    forms += [(f"divided by the square of {name}", q**-2) for name, q in quantities]
+    forms += [(f"times k/(k - 1), where k is {name}", q / (q - 1)) for name, q in quantities]
+    forms += [(f"times (k - 1)/k, where k is {name}", (q - 1) / q) for name, q in quantities]
+    forms += [
+        (f"times {a} and divided by {b}", p / q) for (a, p), (b, q) in permutations(quantities, 2)
+    ]
+    for words, form in forms:
+        if _steady(rest := ratios / form):
+            more = "" if np.isclose(rest[0], 1) else f", and times {_number(rest[0])}"
+            return f"is the right value {words}{more}."
+    if all(t.expected.size > 2 and np.ptp(t.expected) for t in trials):
+        return "has the right proportions, but all of it is scaled by a wrong factor."
+    return ""
+
+
+def _offset(trials: list[Trial]) -> str:
+    offsets = np.array([np.mean(t.got - t.expected) for t in trials])
+    if not all(same(t.got, t.expected + o, TOLERANCE) for t, o in zip(trials, offsets)):
+        return ""
+    if len(trials) > 1 and _steady(offsets):
+        return f"is too {'large' if offsets[0] > 0 else 'small'} by {_number(abs(offsets[0]))}."
+    for name, quantity in _quantities(trials):
+        if _steady(rest := offsets / quantity):
+            times = "" if np.isclose(abs(rest[0]), 1) else f"{_number(abs(rest[0]))} times "
+            return f"is too {'large' if rest[0] > 0 else 'small'} by {times}{name}."
+    if all(t.expected.size > 2 for t in trials):
+        return "is off by the same amount in every entry: one added term is wrong or missing."
+    return ""
+
+
+TRANSFORMS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
+    "is the opposite of the right value: 1 minus it.": lambda e: 1 - e,
+    "is coded as -1/+1 where 0/1 is expected.": lambda e: 2 * e - 1,
+    "is coded as 0/1 where -1/+1 is expected.": lambda e: (e + 1) / 2,
+    "is the square of the right value.": np.square,
+    "is the square root of the right value.": np.sqrt,
+    "is the reciprocal of the right value.": np.reciprocal,
+    "is the exponential of the right value: a log is missing.": np.exp,
+    "is the log of the right value.": np.log,
+    "has lost its signs: it is the absolute value of the right one.": np.abs,
+    "is right except that negative values became 0.": lambda e: np.maximum(e, 0),
+    "is the right value cut to whole numbers: look for an integer array or `//`.": np.trunc,
+    "is the right value rounded to whole numbers.": np.round,
+    "is transposed.": np.transpose,
+}
+
+
+def _relabelled(trials: list[Trial]) -> str:
+    for finding, transform in TRANSFORMS.items():
+        if _all(trials, transform):
+            return finding
+    if all(same(np.maximum(t.got, 0), t.expected, TOLERANCE) for t in trials):
+        return "is right except that it goes below 0 where it should stop at 0."
+    if all(np.abs(t.got - t.expected).max() < 0.01 * np.abs(t.expected).max() for t in trials):
+        return (
+            "is within 1% but not exact. Look for rounding, or a small added or mistyped constant."
+        )
+    if all(same(np.sort(t.got, None), np.sort(t.expected, None), TOLERANCE) for t in trials):
+        return "holds the right numbers in another order."
+    return ""
+
+
+PLACES: dict[int, dict[str, Any]] = {
+    1: {"entry 0": 0, "entry 1": np.s_[1:2], "the last entry": -1},
+    2: {"column 0": np.s_[:, 0], "row 0": 0, "the last column": np.s_[:, -1], "the last row": -1},
+}
+
+
+def _place(trials: list[Trial]) -> str:
+    """Errors confined to one place, such as the bias, or sparing only that place."""
+    if len({t.expected.ndim for t in trials}) > 1 or not all(t.expected.size for t in trials):
+        return ""
+    wrong = [~agree(t.got, t.expected, TOLERANCE) for t in trials]
+    # Labels and counts agree in a given place by chance too often to tell anything.
+    if all((t.expected == np.round(t.expected)).all() for t in trials):
+        return ""
+    for name, index in PLACES.get(wrong[0].ndim, {}).items():
+        if all(w.sum() == w[index].sum() for w in wrong):
+            return f"is right except in {name}."
+        if all(not w[index].any() and w.sum() == w.size - w[index].size for w in wrong):
+            return f"is right in {name} and wrong everywhere else."
+    if all(w.ndim == 2 and w.sum() == w.trace() for w in wrong):
+        return "is right except on the diagonal."
+    return ""
+
+
+def _rows(trials: list[Trial]) -> str:
+    """Each row or column off by a number of its own."""
+    if not all(t.expected.ndim == 2 for t in trials):
+        return ""
+    for axis, line in ((1, "row"), (0, "column")):
+        if max(t.expected.shape[axis] for t in trials) < 3:
+            continue
+        for words, gap in (("factor", np.divide), ("added amount", np.subtract)):
+            gaps = [gap(t.got, t.expected) for t in trials]
+            if all(np.allclose(g, g.take([0], axis), rtol=1e-4) for g in gaps):
+                return (
+                    f"is off by one {words} in each {line}: look at the term that belongs to a "
+                    f"whole {line}."
+                )
+    return ""

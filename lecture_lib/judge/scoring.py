@@ -1,0 +1,140 @@
+"""From a suite and an answer to a verdict."""
+
+from typing import Any
+
+import numpy as np
+
+from lecture_lib.judge.answers import Answers
+from lecture_lib.judge.compare import as_numbers, same
+from lecture_lib.judge.diagnosis import Attempt, diagnose, viewed
+from lecture_lib.judge.records import Case, Group, Outcome, Suite, Verdict
+
+BLEMISH_KEEPS = 0.75  # of the points, for right values with a changed argument or a spare axis
+NUMERIC_TOLERANCE = 1e-2  # central differences are far coarser than the reference gradient
+SKLEARN_NOTE = "This answer hands the job to scikit-learn. The exercise is to write it yourself."
+
+
+def judge(suite: Suite, answers: Answers) -> Verdict:
+    facts = answers.describe(suite.name)
+    if not facts.defined:
+        return Verdict("unattempted", message=f"There is no function called `{suite.name}`.")
+    with np.errstate(all="ignore"):
+        first = attempt(suite, suite.groups[0], answers)
+        if all(_is_stub(suite, a.outcome) for a in first):
+            return Verdict(
+                "unattempted",
+                message="Not written yet. Replace the line `raise NotImplementedError()` with your code.",
+            )
+        # The first group is the ordinary inputs. Failing those, edge cases are right only by luck.
+        tried = [first]
+        if all(a.right for a in first):
+            tried += [attempt(suite, group, answers) for group in suite.groups[1:]]
+        verdict = Verdict("passed", uses_sklearn=facts.uses_sklearn)
+        for group, attempts in zip(suite.groups, tried):
+            verdict.aspects[group.name] = all(a.right for a in attempts)
+            if verdict.aspects[group.name]:
+                verdict.share += group.share
+            elif not verdict.message:
+                verdict.message, verdict.cause = diagnose(suite, group, attempts, answers, facts)
+                verdict.example = _example(suite, [a for a in attempts if not a.right])
+    if verdict.share and (blemish := _blemish([a for attempts in tried for a in attempts])):
+        verdict.share *= BLEMISH_KEEPS
+        verdict.message = f"{verdict.message} {blemish}".strip()
+        verdict.cause = verdict.cause or blemish
+    if verdict.message:
+        verdict.status = "partial" if verdict.share else "failed"
+    else:
+        verdict.share = 1.0
+    if facts.uses_sklearn:
+        verdict.message = f"{verdict.message} {SKLEARN_NOTE}".strip()
+    return verdict
+
+
+def attempt(suite: Suite, group: Group, answers: Answers) -> list[Attempt]:
+    outcomes = answers.call(suite.name, [list(case.args.values()) for case in group.cases])
+    return [_assess(suite, case, outcome) for case, outcome in zip(group.cases, outcomes)]
+
+
+def _assess(suite: Suite, case: Case, outcome: Outcome) -> Attempt:
+    result = Attempt(case, outcome, viewed(suite, outcome.value))
+    if outcome.error or outcome.value is None:
+        return result
+    if case.accept is None:
+        result.right = same(result.value, case.expected, suite.tolerance, squeeze=True)
+        result.misshapen = result.right and not same(result.value, case.expected, suite.tolerance)
+        if case.numeric is not None:
+            result.right &= same(result.value, case.numeric, NUMERIC_TOLERANCE, squeeze=True)
+    else:
+        result.complaint = _complaint(case, result.value)
+        result.right = not result.complaint
+    return result
+
+
+def _complaint(case: Case, value: Any) -> str:
+    assert case.accept is not None
+    wrong_kind = "Your result is not of the kind or shape that the docstring describes."
+    if isinstance(case.expected, tuple):
+        parts = [as_numbers(part) for part in value] if isinstance(value, tuple | list) else [None]
+    else:
+        parts = [as_numbers(value)]
+    numbers = [part for part in parts if part is not None]
+    if len(numbers) < len(parts):
+        return wrong_kind
+    # NaN compares as False, so it would slip through a property written as `if x > limit`.
+    if not all(np.isfinite(part).all() for part in numbers):
+        return "Your result holds NaN or infinity."
+    try:
+        return case.accept(tuple(numbers) if isinstance(case.expected, tuple) else numbers[0]) or ""
+    except (ValueError, TypeError, IndexError):
+        return wrong_kind
+
+
+def _is_stub(suite: Suite, outcome: Outcome) -> bool:
+    return outcome.error == "NotImplementedError" and outcome.raised_in == suite.name
+
+
+def _blemish(attempts: list[Attempt]) -> str:
+    for tried in attempts:
+        for position, name in enumerate(tried.case.args):
+            if position in tried.outcome.changed:
+                return (
+                    f"Your function changes its argument `{name}` in place, so the caller's array "
+                    "changes too. Work on a copy, or write `a = a - b` for `a -= b`."
+                )
+    if any(tried.misshapen for tried in attempts):
+        return (
+            "The values are right, but the result has an axis of length 1 too many or too few, "
+            "which would broadcast wrongly later. Return the shape that the docstring gives."
+        )
+    return ""
+
+
+def _example(suite: Suite, failed: list[Attempt]) -> str:
+    """The smallest failing input, with both results."""
+    small = min(failed, key=lambda a: sum(getattr(v, "size", 1) for v in a.case.args.values()))
+    rows = dict(small.case.args)
+    compared = " (as compared)" if suite.view else ""
+    if not small.outcome.error:
+        rows[f"yours{compared}"] = small.value
+    rows["one right answer" if small.case.accept else f"expected{compared}"] = small.case.expected
+    if small.case.numeric is not None:
+        rows["finite differences"] = small.case.numeric
+    if small.outcome.printed:
+        rows["you printed"] = small.outcome.printed.rstrip()
+    width = max(map(len, rows))
+    return "\n".join(
+        f"{name:>{width}} = " + _show(value).replace("\n", "\n" + " " * (width + 3))
+        for name, value in rows.items()
+    )
+
+
+def _show(value: Any) -> str:
+    if isinstance(value, tuple):
+        return ",\n".join(_show(part) for part in value)
+    if isinstance(value, np.ndarray | float) or (
+        isinstance(value, list) and as_numbers(value) is not None
+    ):
+        return np.array2string(np.asarray(value), precision=6, suppress_small=True, threshold=60)
+    if isinstance(value, np.random.Generator):
+        return "<a random generator>"
+    return str(value)[:400]

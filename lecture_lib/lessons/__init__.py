@@ -1,0 +1,1 @@
+"""The data sets and figures that belong to one assignment each."""
