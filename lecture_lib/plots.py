@@ -49,12 +49,13 @@ def points(
     names: Sequence[str] | None = None,
     labels: Sequence[str] = ("$x_1$", "$x_2$"),
     size: float = 24,
-    legend: str | None = "upper right",
+    legend: Any = "upper right",
 ) -> None:
     """Two features, with a colour and a marker for each class, in the order of the labels."""
     for index, label in enumerate(np.unique(y)):
         ax.scatter(
-            *X[y == label].T,
+            X[y == label, 0],
+            X[y == label, 1],
             s=size,
             color=COLOURS[index],
             marker=MARKERS[index],
@@ -70,7 +71,7 @@ def points(
 
 def ring(ax: Axes, X: np.ndarray, label: str | None = None, colour: str = "black") -> None:
     """Circle some points, such as the support vectors."""
-    ax.scatter(*X.T, s=110, facecolors="none", edgecolors=colour, zorder=4, label=label)
+    ax.scatter(X[:, 0], X[:, 1], s=110, facecolors="none", edgecolors=colour, zorder=4, label=label)
 
 
 def on_grid(ax: Axes, field: Field, steps: int = 120) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

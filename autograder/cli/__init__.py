@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from autograder.cli import author
+from autograder.cli import author, classroom, grade, study
 from autograder.errors import CourseError
 
 
@@ -19,7 +19,9 @@ class Commands(click.Group):
             raise click.ClickException(str(error)) from error
 
 
-@click.group(cls=Commands, commands=[*author.COMMANDS])
+@click.group(
+    cls=Commands, commands=[*study.COMMANDS, *author.COMMANDS, *grade.COMMANDS, *classroom.COMMANDS]
+)
 @click.version_option(package_name="classifier-course")
 def main() -> None:
     """Study, teach and grade the course on linear and kernel classifiers."""

@@ -4,8 +4,26 @@ from pathlib import Path
 
 import click
 
-from autograder.cli.options import course_option
+from autograder.cli.options import FOLDER, course_option
+from autograder.course import Course
 from autograder.errors import CourseError
+
+
+@click.command()
+@click.argument("folder", type=FOLDER)
+@click.argument("assignments", nargs=-1)
+def init(folder: Path, assignments: tuple[str, ...]) -> None:
+    """Make an nbgrader course, with all assignments or those named.
+
+    Safe to run again: it adds what is missing and keeps your edits, seed and grades.
+    """
+    from autograder.authoring.generate import init_course
+
+    course = init_course(folder, assignments)
+    _build_course(course, assignments, check=False)
+    click.echo(
+        f"The course is ready in {folder}. Go there, and `course bundle` makes the students' zip."
+    )
 
 
 @click.command()
@@ -16,10 +34,28 @@ def build(assignments: tuple[str, ...], check: bool, root: Path) -> None:
     """Make the notebooks and checks from solutions/."""
     from autograder.authoring.build import build_checkout
 
-    stale = build_checkout(root, assignments, write=not check)
-    if check and stale:
-        raise CourseError("Run `course build`. Out of date: " + ", ".join(map(str, stale)))
-    click.echo("\n".join(f"Wrote {path}" for path in stale) or "Everything is up to date.")
+    if (root / "lecture_lib").is_dir() and (root / "solutions").is_dir():
+        _report([str(path) for path in build_checkout(root, assignments, write=not check)], check)
+    else:
+        _build_course(Course.open(root), assignments, check)
+
+
+def _build_course(course: Course, assignments: tuple[str, ...], check: bool) -> None:
+    from autograder.authoring.generate import build_course
+
+    outdated, edited = build_course(course, assignments, write=not check)
+    for name in edited:
+        click.echo(
+            f"Kept your edited source/{name}/{name}.ipynb. To make it again from "
+            f"solutions/{name}.py, move it away and build."
+        )
+    _report(outdated, check)
+
+
+def _report(outdated: list[str], check: bool) -> None:
+    if check and outdated:
+        raise CourseError("Run `course build`. Out of date: " + ", ".join(outdated))
+    click.echo("\n".join(f"Built {name}" for name in outdated) or "Everything is up to date.")
 
 
 @click.command()
@@ -44,4 +80,4 @@ def audit(assignments: tuple[str, ...], seeds: int, only: tuple[str, ...], root:
         raise CourseError(f"Problems found: {failures}.")
 
 
-COMMANDS = [build, audit]
+COMMANDS = [init, build, audit]

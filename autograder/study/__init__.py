@@ -1,0 +1,1 @@
+"""Studying alone: the work folder, and grading one's own notebooks."""
