@@ -1,0 +1,1 @@
+"""An instructor's week: hand out, import, give feedback, see the class, return grades."""
