@@ -1,4 +1,4 @@
-"""Options that several commands share."""
+"""What several commands share."""
 
 from pathlib import Path
 
@@ -11,3 +11,8 @@ course_option = click.option(
     "--course", "root", type=FOLDER, default=".", help="The course's folder. Default: this one."
 )
 json_option = click.option("--json", "json_file", type=FILE, help="Also write the results as JSON.")
+
+
+def printable(text: str) -> str:
+    """Students choose file names and error texts, which must not steer the terminal."""
+    return "".join(character if character.isprintable() else " " for character in text)

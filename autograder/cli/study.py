@@ -1,3 +1,131 @@
+"""Commands for a learner."""
+
+import os
+import subprocess
+import sys
+import sysconfig
+from pathlib import Path
+
 import click
 
-COMMANDS: list[click.Command] = []
+from autograder.cli.options import FOLDER, json_option, printable
+from autograder.errors import CourseError
+from autograder.results import write_json
+from autograder.study import workspace
+
+WORK = "work"
+LAB_FLAGS = ("--no-browser", "--allow-root", "--debug", "--collaborative", "--custom-css", "-y")
+SIGNS = {
+    "passed": "ok",
+    "partial": "partly",
+    "failed": "wrong",
+    "unattempted": "to do",
+    "timeout": "too slow",
+}
+
+
+@click.command(context_settings={"ignore_unknown_options": True}, options_metavar="")
+@click.argument("words", nargs=-1, type=click.UNPROCESSED, metavar="[DIR] [JUPYTERLAB OPTIONS]")
+def lab(words: tuple[str, ...]) -> None:
+    """Open the course in JupyterLab. Your notebooks are kept in DIR (default: work)."""
+    options, folder = list(words), Path(WORK)
+    for position, (before, word) in enumerate(zip(("=", *words), words)):
+        if not word.startswith("-") and (
+            "=" in before or before in LAB_FLAGS or not before.startswith("-")
+        ):
+            folder = Path(options.pop(position))
+            break
+    workspace.fill_workspace(folder)
+    command = [sys.executable, "-m", "jupyterlab", f"--ServerApp.root_dir={folder.resolve()}"]
+    command += [f"--LabApp.default_url=/lab/tree/{workspace.START_PAGE}", *options]
+    if hasattr(os, "geteuid") and os.geteuid() == 0 and "--allow-root" not in options:
+        command.append("--allow-root")
+    # The start page runs `course`, which is on the path only if the environment is activated.
+    os.environ["PATH"] = sysconfig.get_path("scripts") + os.pathsep + os.environ.get("PATH", "")
+    if os.name == "nt":
+        sys.exit(subprocess.call(command))
+    os.execv(sys.executable, command)
+
+
+@click.command()
+@click.argument(
+    "notebooks",
+    nargs=-1,
+    required=True,
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+)
+@json_option
+def check(notebooks: tuple[Path, ...], json_file: Path | None) -> None:
+    """Grade your own notebooks with the full tests. Exits with 0 only on full automatic marks."""
+    from autograder.grading.submission import release_launcher
+    from autograder.study.own_work import grade_own
+
+    works = [grade_own(path) for path in notebooks]
+    release_launcher()
+    for path, work in zip(notebooks, works):
+        result = work.result
+        score = (
+            "not graded"
+            if result.score is None
+            else f"{result.score:g} of {result.max_score:g} automatic points"
+        )
+        click.echo(printable(f"{path}: {score}"))
+        for name, exercise in result.exercises.items():
+            points = f"{exercise.score:g}/{exercise.max_score:g}"
+            message = "" if exercise.status == "unattempted" else exercise.message
+            click.echo(
+                printable(f"  {SIGNS[exercise.status]:9}{points:7} {name}  {message}").rstrip()
+            )
+        for note in result.notes:
+            click.echo(printable(f"  Note: {note}"))
+    if json_file:
+        assignments = {work.assignment for work in works} - {""}
+        results = {path.stem: work.result for path, work in zip(notebooks, works)}
+        if len(assignments) > 1 or len(results) < len(works):
+            raise CourseError(
+                "--json takes notebooks of one assignment, each with a name of its own."
+            )
+        write_json(json_file, "".join(assignments), results)
+    sys.exit(0 if all(work.result.score == work.result.max_score for work in works) else 1)
+
+
+@click.command()
+@click.argument("folder", type=FOLDER, required=False, metavar="[DIR]")
+def status(folder: Path | None) -> None:
+    """Show your progress over all assignments."""
+    folder = _work_folder(folder)
+    paths = [folder / notebook.name for notebook in workspace.packaged_notebooks()]
+    if not any(path.exists() for path in paths):
+        raise CourseError(f"There are no assignments in {folder}. `course lab` puts them there.")
+
+    from autograder.grading.submission import release_launcher
+    from autograder.study.own_work import grade_own
+
+    for path in paths:
+        work = grade_own(path, even_if_blank=False) if path.exists() else None
+        if work and work.result.failure:
+            progress = work.result.failure
+        elif work and work.started:
+            waiting = [name for name, e in work.result.exercises.items() if e.status != "passed"]
+            progress = f"{work.result.score:g} of {work.result.max_score:g} automatic points, "
+            progress += f"{work.written} of {work.questions} questions answered"
+            progress += f"; next: {waiting[0]}" if waiting else ""
+        else:
+            progress = "not started"
+        click.echo(printable(f"{path.stem:26}{progress}"))
+    release_launcher()
+
+
+@click.command()
+@click.argument("assignment")
+@click.argument("folder", type=FOLDER, required=False, metavar="[DIR]")
+def solution(assignment: str, folder: Path | None) -> None:
+    """Put an assignment's worked solution beside your notebooks."""
+    click.echo(f"Open {workspace.write_worked_solution(assignment, _work_folder(folder))}")
+
+
+def _work_folder(given: Path | None) -> Path:
+    return given or (Path(WORK) if Path(WORK).is_dir() else Path())
+
+
+COMMANDS = [lab, check, status, solution]

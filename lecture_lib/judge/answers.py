@@ -39,6 +39,12 @@ class LocalAnswers:
             warnings.simplefilter("ignore")
             return [self._call_once(name, args) for args in calls]
 
+    def swap(self, values: dict[str, Any]) -> dict[str, Any]:
+        """Bind these names, or unbind those given as None. Returns what undoes it."""
+        before = {name: self.namespace.pop(name, None) for name in values}
+        self.namespace.update({name: v for name, v in values.items() if v is not None})
+        return before
+
     def _call_once(self, name: str, args: list[Any]) -> Outcome:
         copies, printed = copy.deepcopy(args), _Printed()
         try:
@@ -70,6 +76,9 @@ class LocalAnswers:
         pending, seen = [name], {name}
         while pending:
             current = pending.pop()
+            if current not in self.namespace:  # perhaps an answer whose cell has failed
+                facts.functions.append(current)
+                continue
             value = self.namespace[current]
             home = value.__name__ if inspect.ismodule(value) else getattr(value, "__module__", "")
             facts.uses_sklearn |= str(home).startswith("sklearn")
@@ -79,7 +88,7 @@ class LocalAnswers:
                 facts.functions.append(current)
             for operation, target in self._own_code(value):
                 facts.uses_sklearn |= operation == "IMPORT_NAME" and target.startswith("sklearn")
-                if operation == "LOAD_GLOBAL" and target in self.namespace and target not in seen:
+                if operation == "LOAD_GLOBAL" and target not in seen:
                     seen.add(target)
                     pending.append(target)
         return facts

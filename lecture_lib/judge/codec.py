@@ -14,13 +14,15 @@ NUMERIC_KINDS = "biuf"
 Builders = Mapping[str, Callable[..., Any]]
 
 
-def dumps(value: Any, refer: Callable[[Any], int] | None = None) -> str:
-    """`refer` numbers the functions that stay on this side of a pipe."""
+def dumps(value: Any, refer: Callable[[Any], int | None] = lambda _: None) -> str:
+    """`refer` numbers those functions that stay on this side of a pipe."""
 
     def encode(item: Any) -> Any:
         if isinstance(item, np.ndarray) and item.dtype.kind in NUMERIC_KINDS:
             data = base64.b64encode(item.tobytes()).decode()
             return {"$": "array", "dtype": item.dtype.str, "shape": item.shape, "data": data}
+        if isinstance(item, np.generic) and item.dtype.kind in NUMERIC_KINDS:
+            return {"$": "scalar", "array": encode(np.asarray(item))}
         if isinstance(item, np.generic | np.ndarray):
             return encode(item.tolist())
         if item is None or isinstance(item, bool | int | float | str):
@@ -33,10 +35,10 @@ def dumps(value: Any, refer: Callable[[Any], int] | None = None) -> str:
             return {"$": "dict", "items": [[encode(k), encode(v)] for k, v in item.items()]}
         if isinstance(item, np.random.Generator):
             return {"$": "rng", "state": encode(item.bit_generator.state)}
+        if callable(item) and (number := refer(item)) is not None:
+            return {"$": "function", "number": number}
         if is_dataclass(item):
             return {"$": type(item).__name__} | {k: encode(v) for k, v in vars(item).items()}
-        if callable(item) and refer:
-            return {"$": "function", "number": refer(item)}
         raise TypeError(f"a {type(item).__name__} cannot be stored as plain data")
 
     return json.dumps(encode(value), separators=(",", ":"))
@@ -56,6 +58,7 @@ def _rng(state: dict[str, Any]) -> np.random.Generator:
 
 PLAIN: Builders = {
     "array": _array,
+    "scalar": lambda array: array[()],
     "tuple": lambda items: tuple(items),
     "dict": lambda items: dict(items),
     "rng": _rng,

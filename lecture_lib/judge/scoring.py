@@ -56,6 +56,9 @@ def attempt(suite: Suite, group: Group, answers: Answers) -> list[Attempt]:
 
 
 def _assess(suite: Suite, case: Case, outcome: Outcome) -> Attempt:
+    if _size(outcome.value) > 50 * _size(case.expected) + 2000:
+        # A view or a property may need the square of this much memory.
+        return Attempt(case, outcome, "<too large>", "Your result is far larger than it should be.")
     result = Attempt(case, outcome, viewed(suite, outcome.value))
     if outcome.error or outcome.value is None:
         return result
@@ -68,6 +71,10 @@ def _assess(suite: Suite, case: Case, outcome: Outcome) -> Attempt:
         result.complaint = _complaint(case, result.value)
         result.right = not result.complaint
     return result
+
+
+def _size(value: Any) -> int:
+    return sum(map(_size, value)) if isinstance(value, list | tuple) else getattr(value, "size", 1)
 
 
 def _complaint(case: Case, value: Any) -> str:
@@ -111,7 +118,7 @@ def _blemish(attempts: list[Attempt]) -> str:
 
 def _example(suite: Suite, failed: list[Attempt]) -> str:
     """The smallest failing input, with both results."""
-    small = min(failed, key=lambda a: sum(getattr(v, "size", 1) for v in a.case.args.values()))
+    small = min(failed, key=lambda a: _size(list(a.case.args.values())))
     rows = dict(small.case.args)
     compared = " (as compared)" if suite.view else ""
     if not small.outcome.error:

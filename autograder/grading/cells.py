@@ -1,0 +1,94 @@
+"""Notebook cells as plain records, read without trusting anything in them."""
+
+import json
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass
+class Cell:
+    kind: str  # code, markdown or raw
+    source: str
+    id: str = ""
+    metadata: dict[str, Any] = field(default_factory=dict)
+    outputs: list[Any] = field(default_factory=list)
+    attachments: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def marks(self) -> dict[str, Any]:
+        return _typed(self.metadata.get("nbgrader"), dict)
+
+    @property
+    def grade_id(self) -> str:
+        return _typed(self.marks.get("grade_id"), str)
+
+    @property
+    def text(self) -> str:
+        """The source without the differences in white space that editors make."""
+        return "\n".join(line.rstrip() for line in self.source.strip().splitlines())
+
+    # What follows is meaningful only for the instructor's cells.
+
+    @property
+    def is_answer(self) -> bool:
+        return bool(self.marks.get("solution"))
+
+    @property
+    def is_test(self) -> bool:
+        return self.kind == "code" and bool(self.marks.get("grade")) and not self.is_answer
+
+    @property
+    def is_locked(self) -> bool:
+        return not self.is_answer and any(
+            self.marks.get(key) for key in ("grade", "locked", "task")
+        )
+
+    @property
+    def is_demo(self) -> bool:
+        return "demo" in self.metadata.get("tags", []) and not (self.is_answer or self.is_test)
+
+    @property
+    def points(self) -> float:
+        return float(self.marks.get("points", 0))
+
+
+def read_cells(content: bytes) -> list[Cell]:
+    """Raises ValueError, whose text completes "The file ...", if this is no notebook."""
+    if not content.strip():
+        raise ValueError("is empty")
+    try:
+        notebook = json.loads(content)
+    except (ValueError, RecursionError) as error:
+        if content.startswith(b"%PDF"):
+            raise ValueError("is a PDF, not a notebook") from error
+        cut = b'"cells"' in content[:2000]
+        raise ValueError(
+            "is a notebook that is cut short or damaged" if cut else "is not a notebook"
+        ) from error
+    if not isinstance(notebook, dict) or not isinstance(notebook.get("cells"), list):
+        raise ValueError("is not a notebook in format 4")
+    return [_cell(cell) for cell in notebook["cells"] if isinstance(cell, dict)]
+
+
+def _cell(raw: dict[str, Any]) -> Cell:
+    kind = raw.get("cell_type")
+    return Cell(
+        kind=kind if kind in ("code", "markdown") else "raw",
+        source=joined(raw.get("source")).replace("\r\n", "\n").replace("\0", "").lstrip("\ufeff"),
+        id=_typed(raw.get("id"), str),
+        metadata=_typed(raw.get("metadata"), dict),
+        outputs=_typed(raw.get("outputs"), list),
+        attachments=_typed(raw.get("attachments"), dict),
+    )
+
+
+def joined(text: Any) -> str:
+    """Notebook text is a string or a list of them. Lone surrogates cannot be written out again."""
+    parts = text if isinstance(text, list) else [text]
+    return (
+        "".join(part for part in parts if isinstance(part, str)).encode(errors="replace").decode()
+    )
+
+
+def _typed(value: Any, kind: type) -> Any:
+    return value if isinstance(value, kind) else kind()

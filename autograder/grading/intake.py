@@ -1,0 +1,182 @@
+"""From whatever a student handed in to the notebooks to grade, found by their content."""
+
+import hashlib
+import io
+import zipfile
+from dataclasses import dataclass, field
+from pathlib import Path, PurePosixPath
+
+from autograder.grading.cells import Cell, read_cells
+from autograder.grading.job import Template
+from autograder.grading.names import names_in
+from autograder.settings import MEGABYTE, Limits
+
+TIMESTAMP = "timestamp.txt"
+CLUTTER = {"__MACOSX", "__pycache__", "lecture_lib"}
+MAX_FILES = 1000
+MAX_CELLS = 3000
+LIKELY = 0.3  # the share of an assignment's text or functions by which it is recognised
+
+
+@dataclass
+class Upload:
+    files: dict[str, bytes] = field(default_factory=dict)
+    refused: list[str] = field(default_factory=list)
+
+    def admits(self, name: str, size: int, limits: Limits) -> bool:
+        parts = PurePosixPath(name).parts
+        if not parts or any(
+            part in CLUTTER or part.startswith((".", "/")) or ":" in part for part in parts
+        ):
+            return False
+        held = sum(map(len, self.files.values()))
+        if size > limits.notebook_mb * MEGABYTE:
+            self.refused.append(f"{name} is larger than {limits.notebook_mb:g} MB.")
+        elif held + size > limits.scratch_mb * MEGABYTE or len(self.files) >= MAX_FILES:
+            too_much = f"Files beyond {limits.scratch_mb:g} MB in all, or {MAX_FILES} in number, were left out."
+            self.refused += [too_much] * (too_much not in self.refused)
+        else:
+            return True
+        return False
+
+    def digest(self) -> str:
+        contents = [(name, hashlib.sha256(data).digest()) for name, data in self.files.items()]
+        return hashlib.sha256(repr((contents, self.refused)).encode()).hexdigest()
+
+
+@dataclass
+class Found:
+    name: str
+    cells: list[Cell]
+    likeness: float
+    answers: frozenset[str]  # the cells that are not the instructor's
+
+
+@dataclass
+class Intake:
+    notebooks: dict[str, Found] = field(default_factory=dict)
+    data: dict[str, bytes] = field(default_factory=dict)
+    repairs: list[str] = field(default_factory=list)
+    concerns: list[str] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)  # why each other file is not the notebook
+
+
+def read_upload(folder: Path, limits: Limits) -> Upload:
+    """Links are not followed: one could lead to the solutions."""
+    upload = Upload()
+    for path in sorted(folder.rglob("*"), key=lambda path: (path.suffix != ".ipynb", path)):
+        name = path.relative_to(folder).as_posix()
+        if path.is_symlink() or not path.resolve().is_relative_to(folder.resolve()):
+            upload.refused.append(f"{name} is a link, which is not followed.")
+        elif path.is_file() and upload.admits(name, path.stat().st_size, limits):
+            try:
+                upload.files[name] = path.read_bytes()
+            except OSError as error:
+                upload.refused.append(f"{name} could not be read: {error.strerror}.")
+    return upload
+
+
+def take_in(upload: Upload, templates: list[Template], limits: Limits) -> Intake:
+    upload = Upload(dict(upload.files), list(upload.refused))
+    upload.files.pop(TIMESTAMP, None)
+    for name in [name for name in upload.files if name.lower().endswith(".zip")]:
+        _unzip(name, upload, limits)
+    intake = Intake(problems=list(upload.refused))
+    candidates: dict[str, list[Found]] = {template.name: [] for template in templates}
+    for name, content in upload.files.items():
+        try:
+            cells = read_cells(content)
+            if len(cells) > MAX_CELLS:
+                raise ValueError(f"has more than {MAX_CELLS} cells")
+        except ValueError as error:
+            intake.problems.append(f"{name} {error}.")
+            if ".ipynb" in name.lower():
+                upload.refused.append(intake.problems[-1])
+            else:
+                intake.data[name] = content
+            continue
+        template, found = max(
+            ((t, compare(name, cells, t)) for t in templates), key=lambda p: p[1].likeness
+        )
+        if found.likeness:
+            candidates[template.name].append(found)
+        else:
+            intake.problems.append(f"{name} is a notebook, but not of this assignment.")
+    for template in templates:
+        _choose(template, candidates[template.name], intake)
+    intake.concerns += upload.refused[:5]
+    _add_files_beside_notebooks(intake)
+    return intake
+
+
+def compare(name: str, cells: list[Cell], template: Template) -> Found:
+    given = {cell.text for cell in template.cells}
+    telling = {cell.text for cell in template.cells if not cell.is_answer and len(cell.text) > 20}
+    own = frozenset(cell.text for cell in cells if cell.text and cell.text not in given)
+    defined = {n for cell in cells if cell.kind == "code" for n in names_in(cell.source).functions}
+    likeness = max(
+        len(telling & {cell.text for cell in cells}) / max(len(telling), 1),
+        len(template.answer_names & defined) / max(len(template.answer_names), 1),
+    )
+    ids = {cell.grade_id for cell in template.cells} & {cell.grade_id for cell in cells} - {""}
+    # A faint likeness counts only with a function of the assignment's, or with its name and ids.
+    if template.answer_names & defined or (ids and _has_name(name, template)):
+        return Found(name, cells, likeness + 0.01 * (1 + _has_name(name, template)), own)
+    return Found(name, cells, likeness if likeness >= LIKELY else 0, own)
+
+
+def _has_name(name: str, template: Template) -> bool:
+    return PurePosixPath(name).name == f"{template.name}.ipynb"
+
+
+def _choose(template: Template, candidates: list[Found], intake: Intake) -> None:
+    if not candidates:
+        intake.concerns.append(f"No notebook was found for {template.name}, so it has no points.")
+        return
+    likely = [found for found in candidates if found.likeness >= LIKELY] or candidates
+    best = max(
+        likely, key=lambda found: (len(found.answers), _has_name(found.name, template), found.name)
+    )
+    intake.notebooks[template.name] = best
+    if best.name != f"{template.name}.ipynb":
+        intake.repairs.append(f"Graded {best.name} as {template.name}.ipynb.")
+    if best.likeness < LIKELY:
+        intake.concerns.append(f"{best.name} has little in common with {template.name}.")
+    for other in (found for found in likely if found is not best):
+        if other.answers <= best.answers:
+            intake.repairs.append(
+                f"Passed over {other.name}, which has no answer that {best.name} lacks."
+            )
+        else:
+            intake.concerns.append(
+                f"{other.name} holds other answers than {best.name}, which was graded."
+            )
+
+
+def _unzip(name: str, upload: Upload, limits: Limits) -> None:
+    try:
+        with zipfile.ZipFile(io.BytesIO(upload.files[name])) as archive:
+            members = [member for member in archive.infolist() if not member.is_dir()]
+            for member in sorted(members, key=lambda m: not m.filename.endswith(".ipynb"))[
+                : 2 * MAX_FILES
+            ]:
+                inner = f"{name[:-4]}/" + member.filename.replace("\\", "/")
+                if inner not in upload.files and upload.admits(inner, member.file_size, limits):
+                    with archive.open(member) as packed:
+                        upload.files[inner] = packed.read(member.file_size)
+    except Exception:  # each compression method has errors of its own
+        upload.refused.append(f"{name} is a damaged or encrypted zip.")
+
+
+def _add_files_beside_notebooks(intake: Intake) -> None:
+    """A notebook in a subfolder expects its files next to it. A file never displaces a folder."""
+    for found in intake.notebooks.values():
+        if folder := found.name.rpartition("/")[0]:
+            beside = {n.removeprefix(f"{folder}/"): data for n, data in intake.data.items()}
+            intake.data = beside
+    folders = {str(parent) for name in intake.data for parent in PurePosixPath(name).parents}
+    intake.data = {
+        name: data
+        for name, data in intake.data.items()
+        if name not in folders and name != TIMESTAMP and len(name.encode(errors="replace")) < 200
+    }

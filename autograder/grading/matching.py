@@ -1,0 +1,79 @@
+"""Which of the instructor's cells each submitted cell stands for. Metadata is only a hint."""
+
+import re
+from collections.abc import Callable
+
+from autograder.grading.cells import Cell
+from autograder.grading.names import names_in
+
+Matches = dict[int, int]  # from a submitted cell's position to the instructor's
+
+
+def match_cells(submitted: list[Cell], given: list[Cell]) -> Matches:
+    matches: Matches = {}
+    _by_key(submitted, given, matches, lambda cell: cell.grade_id)
+    _by_key(submitted, given, matches, lambda cell: cell.id)
+    # Blank answers all read the same, so they are placed by position.
+    _by_key(submitted, given, matches, lambda cell: "" if _is_repeated(cell, given) else cell.text)
+    for kind in ("code", "markdown", "raw"):
+        _by_function(submitted, given, matches, kind)
+    _by_position(submitted, given, matches)
+    return matches
+
+
+def _is_repeated(cell: Cell, given: list[Cell]) -> bool:
+    return sum(other.source == cell.source for other in given) > 1
+
+
+def _by_key(
+    submitted: list[Cell], given: list[Cell], matches: Matches, key: Callable[[Cell], str]
+) -> None:
+    if len(matches) == len(given):
+        return
+    taken = set(matches.values())
+    free = {key(cell): slot for slot, cell in enumerate(given) if slot not in taken}
+    claims: dict[int, list[int]] = {}
+    for position, cell in enumerate(submitted):
+        if position not in matches and (value := key(cell)) and value in free:
+            claims.setdefault(free[value], []).append(position)
+    for slot, positions in claims.items():
+        # Of several copies, an answer is the first that was changed, and any other cell an intact one.
+        wanted = [
+            p for p in positions if (submitted[p].text != given[slot].text) == given[slot].is_answer
+        ]
+        matches[(wanted or positions)[0]] = slot
+
+
+def defines(cell: Cell, names: set[str]) -> bool:
+    """By its text, so that it also holds for markdown and for code with a syntax error."""
+    return bool(names & set(re.findall(r"^[ \t]*def (\w+)\(", cell.source, re.MULTILINE)))
+
+
+def _by_function(submitted: list[Cell], given: list[Cell], matches: Matches, kind: str) -> None:
+    for slot, stub in enumerate(given):
+        if stub.is_answer and stub.kind == "code" and slot not in matches.values():
+            wanted = names_in(stub.source).functions
+            for position, cell in enumerate(submitted):
+                if position not in matches and cell.kind == kind and defines(cell, wanted):
+                    matches[position] = slot
+                    break
+
+
+def _by_position(submitted: list[Cell], given: list[Cell], matches: Matches) -> None:
+    """A slot takes the next free cell of its kind after the cell that precedes it."""
+    for slot, stub in enumerate(given):
+        if slot in matches.values() or (stub.is_answer and names_in(stub.source).functions):
+            continue
+        before = max(((s, p) for p, s in matches.items() if s < slot), default=(-1, -1))[1]
+        for position in range(before + 1, len(submitted)):
+            cell = submitted[position]
+            if position in matches:
+                break
+            if cell.kind == stub.kind and (stub.is_answer or _resembles(cell, stub)):
+                matches[position] = slot
+                break
+
+
+def _resembles(cell: Cell, original: Cell) -> bool:
+    lines = set(original.text.splitlines()) - {""}
+    return 2 * len(lines & set(cell.text.splitlines())) >= len(lines) > 0

@@ -1,0 +1,120 @@
+"""The global names that a cell binds and reads, found without running it."""
+
+import ast
+import re
+import symtable
+import warnings
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+from IPython.core.inputtransformer2 import TransformerManager
+
+MAX_SOURCE = 100_000  # longer cells are run, not analysed
+WRAPPER_MAGIC = re.compile(r"\A\s*%%(time|timeit|capture|prun)\b.*")
+DYNAMIC = {"exec", "eval", "globals", "vars", "setattr"}
+DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom)
+
+
+@dataclass
+class Names:
+    functions: set[str] = field(default_factory=set)  # bound by def or class
+    imports: set[str] = field(default_factory=set)
+    data: set[str] = field(default_factory=set)  # bound, or written into, in any other way
+    reads: set[str] = field(default_factory=set)
+    opaque: bool = False  # may bind names that cannot be seen
+
+    @property
+    def binds(self) -> set[str]:
+        return self.functions | self.imports | self.data
+
+
+def unwrapped(source: str) -> str:
+    """The cell without a first line such as `%%time`, which would hide its statements."""
+    return WRAPPER_MAGIC.sub("", source)
+
+
+@lru_cache(maxsize=1024)
+def parse(source: str) -> ast.Module | None:
+    """The cell as Python, with magics as calls. None if it does not parse."""
+    if len(source) > MAX_SOURCE:
+        return None
+    for translate in (str, TransformerManager().transform_cell):
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                return ast.parse(translate(unwrapped(source)))
+        except Exception:  # IPython's transformers fail in many ways on broken text
+            continue
+    return None
+
+
+@lru_cache(maxsize=1024)
+def names_in(source: str) -> Names:
+    if (tree := parse(source)) is None:
+        return Names(opaque=len(source) > MAX_SOURCE)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            top = symtable.symtable(ast.unparse(tree), "cell", "exec")
+    except (SyntaxError, RecursionError, ValueError):
+        return Names(opaque=True)
+    names = Names()
+    for scope in _scopes(top):
+        for symbol in scope.get_symbols():
+            name = symbol.get_name()
+            if scope is not top and not symbol.is_global():
+                continue
+            if symbol.is_referenced():
+                names.reads.add(name)
+            if symbol.is_imported():
+                names.imports.add(name)
+            elif symbol.is_assigned():
+                (names.functions if symbol.is_namespace() else names.data).add(name)
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Attribute | ast.Subscript) and not isinstance(node.ctx, ast.Load):
+            names.data |= {_base(node)} & names.reads
+        elif isinstance(node, ast.AugAssign):
+            names.reads |= {_base(node.target)} & names.data
+        names.opaque |= isinstance(node, ast.alias) and node.name == "*"
+    names.opaque |= bool(names.reads & DYNAMIC) or bool(
+        re.search(r"^\s*%(run|time |%writefile|%file)", source, re.M)
+    )
+    return names
+
+
+def _scopes(scope: symtable.SymbolTable) -> Iterator[symtable.SymbolTable]:
+    yield scope
+    for child in scope.get_children():
+        yield from _scopes(child)
+
+
+def _base(node: ast.expr) -> str:
+    while isinstance(node, ast.Attribute | ast.Subscript):
+        node = node.value
+    return node.id if isinstance(node, ast.Name) else ""
+
+
+def definitions(source: str) -> list[str]:
+    """The cell's imports, functions and classes, each as a statement of its own."""
+    tree = parse(source)
+    return (
+        [ast.unparse(node) for node in tree.body if isinstance(node, DEFINITIONS)] if tree else []
+    )
+
+
+def imported_modules(source: str) -> list[str]:
+    modules = []
+    for node in ast.walk(parse(source) or ast.Pass()):
+        if isinstance(node, ast.Import):
+            modules += [alias.name for alias in node.names]
+        elif isinstance(node, ast.ImportFrom) and node.module:
+            modules += [node.module, *(f"{node.module}.{alias.name}" for alias in node.names)]
+    return modules
+
+
+def compiles(source: str) -> bool:
+    """As plain Python, with its indentation as it stands."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return len(source) <= MAX_SOURCE and bool(compile(source, "cell", "exec"))
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return False

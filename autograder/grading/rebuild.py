@@ -1,0 +1,267 @@
+"""The notebook to grade: the student's cells in their order, on the instructor's skeleton."""
+
+import re
+from dataclasses import dataclass, field, replace
+
+from autograder.grading.cells import Cell
+from autograder.grading.job import Template
+from autograder.grading.matching import defines, match_cells
+from autograder.grading.names import compiles, names_in, parse
+
+FENCE = re.compile(r"^\s*```\w*\s*$\n?", re.MULTILINE)
+
+
+@dataclass(eq=False)
+class Step:
+    cell: Cell  # its metadata is never used
+    given: Cell | None = None  # the instructor's cell that it stands for
+    slot: int = -1  # the position of that cell; -1 for one that the student added
+    run: bool = True
+
+    @property
+    def is_own(self) -> bool:
+        """Whether the student wrote or changed it."""
+        return self.given is None or self.cell.text != self.given.text
+
+    @property
+    def is_answer(self) -> bool:
+        return self.given is not None and self.given.is_answer
+
+    @property
+    def is_test(self) -> bool:
+        return self.given is not None and self.given.is_test
+
+    @property
+    def grade_id(self) -> str:
+        return self.given.grade_id if self.given else ""
+
+    @property
+    def title(self) -> str:
+        return self.grade_id.removesuffix("_answer")
+
+
+@dataclass
+class Rebuilt:
+    template: Template
+    steps: list[Step] = field(default_factory=list)
+    repairs: list[str] = field(default_factory=list)
+    concerns: list[str] = field(default_factory=list)
+
+
+def rebuild(submitted: list[Cell], template: Template, judged: bool) -> Rebuilt:
+    """`judged` notebooks also get their set-up back, which a plain one may invite students to edit."""
+    given = template.cells
+    matches = match_cells(submitted, given)
+    book = Rebuilt(template)
+    book.steps = [
+        Step(replace(cell), given[matches[p]], matches[p]) if p in matches else Step(replace(cell))
+        for p, cell in enumerate(submitted)
+    ]
+    _note_damage(book)
+    _restore_locked(book)
+    _restore_kinds(book)
+    _join_split_answers(book)
+    missing = _restore_missing(book, judged)
+    for step in [step for step in book.steps if step.is_answer]:
+        (_find_code_answer if step.cell.kind == "code" else _find_written_answer)(book, step)
+    book.concerns += [
+        f"The answer cell of {step.title} is missing, and no answer to it was found."
+        for step in missing
+        if step.is_answer and step.run and not step.is_own
+    ]
+    if judged:
+        _put_set_up_first(book)
+    return book
+
+
+def _note_damage(book: Rebuilt) -> None:
+    graded = [step for step in book.steps if step.grade_id]
+    if any(step.cell.grade_id != step.grade_id for step in graded):
+        book.repairs.append(
+            "Cell metadata was missing; the answers were found by id, name and position."
+        )
+    if [step.slot for step in graded] != sorted(step.slot for step in graded):
+        book.repairs.append("The cells are in another order; they were run as they stand.")
+    ids = {step.grade_id: step.title for step in graded}
+    for title in {
+        ids[s.cell.grade_id]: 0 for s in book.steps if not s.given and s.cell.grade_id in ids
+    }:
+        book.repairs.append(
+            f"A cell of {title} was duplicated or split; graded from top to bottom."
+        )
+
+
+def _restore_locked(book: Rebuilt) -> None:
+    locked = [cell for cell in book.template.cells if cell.is_locked and cell.kind == "code"]
+    for step in list(book.steps):
+        holds_answer = defines(step.cell, book.template.answer_names)
+        if step.given and step.given.is_locked:
+            if step.cell.text not in (
+                step.given.text,
+                book.template.full_source(step.given).strip(),
+            ):
+                book.repairs.append(f"Restored the edited cell {step.title}.")
+                if holds_answer:
+                    book.steps.insert(book.steps.index(step), Step(step.cell))
+            step.cell = replace(step.given)
+        elif not step.given and not holds_answer:
+            # A copy or a piece of a test would run that test's side effects twice.
+            step.run = not any(
+                step.cell.text == cell.text or (step.cell.grade_id == cell.grade_id)
+                for cell in locked
+            )
+
+
+def _restore_kinds(book: Rebuilt) -> None:
+    for step in book.steps:
+        if step.given and step.cell.kind != step.given.kind and step.is_answer:
+            book.repairs.append(
+                f"The answer to {step.title} was in a {step.cell.kind} cell; it was put back."
+            )
+            source = (
+                FENCE.sub("", step.cell.source) if step.given.kind == "code" else step.cell.source
+            )
+            step.cell = replace(step.cell, kind=step.given.kind, source=source, outputs=[])
+
+
+def _join_split_answers(book: Rebuilt) -> None:
+    for step in [step for step in book.steps if step.cell.kind == "code"]:
+        if (
+            not (step.is_answer or defines(step.cell, book.template.answer_names))
+            or step not in book.steps
+        ):
+            continue
+        start = book.steps.index(step)
+        source, end = step.cell.source, start
+        for position, piece in enumerate(book.steps[start + 1 : start + 12], start + 1):
+            if piece.given or piece.cell.kind != "code":
+                break
+            if (
+                position == end + 1
+                and compiles(source)
+                and piece.cell.text
+                and compiles(piece.cell.source)
+            ):
+                break
+            source = f"{source}\n{piece.cell.source}"
+            if compiles(source):
+                step.cell.source, end = source, position
+        if any(piece.cell.text for piece in book.steps[start + 1 : end + 1]):
+            book.repairs.append(
+                f"Joined the pieces of a split answer cell {step.title}".strip() + "."
+            )
+        del book.steps[start + 1 : end + 1]
+
+
+def _restore_missing(book: Rebuilt, judged: bool) -> list[Step]:
+    present = {step.slot: step for step in book.steps if step.given}
+    restored = []
+    for slot, given in enumerate(book.template.cells):
+        step = present.get(slot)
+        needed = judged and given.kind == "code" and not given.is_demo and not given.grade_id
+        fresh = Step(replace(given), given, slot)
+        if step and needed and (step.is_own or step.cell.kind != "code"):
+            book.steps.insert(book.steps.index(step), fresh)
+            step.given, step.slot = None, -1
+        elif not step and (needed or given.grade_id):
+            earlier = [book.steps.index(s) for at, s in present.items() if at < slot]
+            book.steps.insert(_after_additions(book, max(earlier, default=-1)), fresh)
+            restored.append(fresh)
+            if not given.is_answer:
+                book.repairs.append(
+                    f"Restored the deleted cell {given.grade_id or 'that sets up'}."
+                )
+        else:
+            continue
+        present[slot] = fresh
+    return restored
+
+
+def _after_additions(book: Rebuilt, position: int) -> int:
+    position += 1
+    while position < len(book.steps) and not book.steps[position].given:
+        position += 1
+    return position
+
+
+def _find_code_answer(book: Rebuilt, step: Step) -> None:
+    """A blank stub must not overwrite an answer that stands in another cell."""
+    assert step.given
+    wanted = names_in(step.given.source).functions
+    others = [other for other in book.steps if other is not step and other.is_own]
+    blanks = [other for other in others if not other.given and other.cell.text == step.given.text]
+    for blank in blanks:
+        blank.run = False
+    if step.is_own:
+        return
+    for other in (other for other in others if other not in blanks):
+        if other.cell.kind != "code" and defines(other.cell, wanted):
+            if not parse(code := FENCE.sub("", other.cell.source)):
+                book.concerns.append(
+                    f"A text cell seems to hold an answer to {step.title}, but cannot be run."
+                )
+                continue
+            step.cell.source = code
+        elif other.cell.kind == "code" and names_in(other.cell.source).binds & wanted:
+            step.run = False
+        else:
+            continue
+        book.repairs.append(f"The answer to {step.title} was found in another cell.")
+        return
+    if step.given.marks.get("grade"):  # marked by hand, so it must not be recorded as blank
+        _point_marker_to(book, step, _additions_around(book, step))
+
+
+def _find_written_answer(book: Rebuilt, step: Step) -> None:
+    if step.is_own and step.cell.text:
+        return
+    found = _additions_around(book, step)
+    for question in (s for s in book.steps if s.given and s.slot == step.slot - 1 and s.is_own):
+        assert question.given
+        lines = [
+            line for line in question.cell.text.splitlines() if line not in question.given.text
+        ]
+        found += [Cell("markdown", "\n".join(lines))] if lines else []
+    _point_marker_to(book, step, found)
+
+
+def _additions_around(book: Rebuilt, step: Step) -> list[Cell]:
+    assert step.given
+    position = book.steps.index(step)
+    start = max((p for p in range(position) if book.steps[p].given), default=-1)
+    nearby = (
+        s.cell for s in book.steps[start + 1 : _after_additions(book, position)] if s is not step
+    )
+    return [cell for cell in nearby if cell.text and cell.text != step.given.text]
+
+
+def _point_marker_to(book: Rebuilt, step: Step, cells: list[Cell]) -> None:
+    if not cells:
+        return
+    if step.cell.kind == "code":
+        step.cell.source = "# The answer is in a cell next to this one."
+    else:
+        step.cell.source = "\n\n".join(cell.source for cell in cells)
+        step.cell.attachments = {k: v for cell in cells for k, v in cell.attachments.items()}
+        book.steps = [
+            s for s in book.steps if s.cell.kind == "code" or not any(s.cell is c for c in cells)
+        ]
+    book.repairs.append(
+        f"The answer to {step.title} was outside its cell; it is shown to the marker."
+    )
+
+
+def _put_set_up_first(book: Rebuilt) -> None:
+    """The answers' own `def` lines need the imports, wherever those cells have been moved."""
+    first_answer = min(step.slot for step in book.steps if step.is_answer)
+    set_up = [
+        step
+        for step in book.steps
+        if step.given
+        and step.slot < first_answer
+        and step.cell.kind == "code"
+        and not step.given.is_demo
+    ]
+    rest = [step for step in book.steps if step not in set_up]
+    start = next(p for p, step in enumerate(rest) if step.cell.kind == "code")
+    book.steps = [*rest[:start], *sorted(set_up, key=lambda step: step.slot), *rest[start:]]

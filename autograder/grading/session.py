@@ -1,0 +1,153 @@
+"""A student's notebook, alive in an untrusted process that is restarted when it has to be."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
+from typing import Any
+
+from autograder.errors import Stopped
+from autograder.grading.cells import joined
+from autograder.grading.inert import inert_outputs
+from autograder.sandbox.launcher import Launcher
+from autograder.sandbox.process import STARTUP_SECONDS, Process
+from lecture_lib.judge.answers import ERROR_LIMIT, PRINT_LIMIT, plain
+from lecture_lib.judge.records import Facts, Outcome
+
+
+class Reference:
+    """The reference answers, lent from a confined process of their own.
+
+    The student's process never holds their code, and the grader never runs them on a student's
+    arguments.
+    """
+
+    def __init__(self, launcher: Launcher, cells: list[str]) -> None:
+        self.launcher, self.cells = launcher, cells
+        self.process: Process | None = None
+        self.functions: dict[str, Callable[..., Any]] = {}
+
+    def call(self, name: str, /, *args: Any, **kwargs: Any) -> Any:
+        if not (self.process and self.process.alive):
+            self.close()
+            self.process = self.launcher.start(import_from_scratch=False)
+            self.process.allow(STARTUP_SECONDS)
+            self.process.request("run", "\n".join(self.cells), False)
+        if name not in self.functions:
+            self.functions[name] = self.process.request("fetch", name)
+        self.process.allow(self.launcher.policy.limits.exercise_seconds)
+        return self.process.guarded(self.functions[name], *args, **kwargs)
+
+    def close(self) -> None:
+        if self.process:
+            self.process.close()
+        self.process, self.functions = None, {}
+
+
+class Session:
+    def __init__(
+        self, launcher: Launcher, files: dict[str, bytes], reference_cells: list[str]
+    ) -> None:
+        self.launcher, self.files = launcher, files
+        self.limits = launcher.policy.limits
+        self.reference = Reference(launcher, reference_cells)
+        self.seconds_used = 0.0
+        self._process: Process | None = None
+        self._history: list[tuple[float, str, tuple[Any, ...]]] = []
+
+    def run(self, seconds: float, method: str, *args: Any) -> list[dict[str, Any]]:
+        """Run a cell. One that raises `Stopped` is left out when the notebook is run again."""
+        self._allow(seconds)
+        outputs = inert_outputs(self._request(method, *args))
+        self._history.append((seconds, method, args))
+        return outputs
+
+    def describe(self, name: str) -> Facts:
+        """The judge begins with this, so an exercise's time starts here."""
+        self._allow(self.limits.exercise_seconds)
+        match self._request("describe", name):
+            case {
+                "functions": list(functions),
+                "variables": list(variables),
+                "unused": list(unused),
+            } as raw:
+                return Facts(
+                    defined=raw.get("defined") is True,
+                    functions=[joined(name) for name in functions],
+                    variables=[joined(name)[:40] for name in variables[:5]],
+                    unused=_positions(unused),
+                    uses_sklearn=raw.get("uses_sklearn") is True,
+                )
+        raise self._garbled()
+
+    def call(self, name: str, calls: list[list[Any]]) -> list[Outcome]:
+        replies = self._request("call", name, calls)
+        if not isinstance(replies, list) or [type(reply) for reply in replies] != [dict] * len(
+            calls
+        ):
+            raise self._garbled()
+        return [
+            Outcome(
+                value=plain(reply.get("value")),
+                error=joined(reply.get("error"))[:ERROR_LIMIT],
+                line=joined(reply.get("line"))[:ERROR_LIMIT],
+                raised_in=joined(reply.get("raised_in")),
+                printed=joined(reply.get("printed"))[:PRINT_LIMIT],
+                changed=_positions(reply.get("changed")),
+            )
+            for reply in replies
+        ]
+
+    @contextmanager
+    def borrowing(self, names: list[str]) -> Iterator[None]:
+        self._allow(self.limits.exercise_seconds)
+        self._request("borrow", {name: partial(self.reference.call, name) for name in names})
+        try:
+            yield
+        finally:
+            if self._process and self._process.alive:
+                self._process.channel.functions.clear()  # or a kept stand-in would go on answering
+                with suppress(Stopped):
+                    self._request("borrow", {})
+
+    def close(self) -> None:
+        self.reference.close()
+        if self._process:
+            self._process.close()
+        self._process = None
+
+    def _allow(self, seconds: float) -> None:
+        while not (self._process and self._process.alive):
+            self._restart()
+        self.seconds_used += self._process.seconds_used()
+        self._process.allow(seconds)
+
+    def _restart(self) -> None:
+        self.close()
+        self.launcher.stock(self.files)
+        self._process = self.launcher.start(import_from_scratch=True)
+        for position, (seconds, method, args) in enumerate(self._history):
+            self.seconds_used += self._process.seconds_used()
+            self._process.allow(seconds)
+            try:
+                self._request(method, *args)
+            except Stopped:
+                del self._history[position]
+                return
+
+    def _request(self, method: str, *args: Any) -> Any:
+        assert self._process
+        try:
+            return self._process.request(method, *args)
+        except Stopped:
+            self.seconds_used += self.limits.exercise_seconds
+            raise
+        except Exception as error:  # the kernel's own code failed, so a cell has broken it
+            raise self._garbled() from error
+
+    def _garbled(self) -> Stopped:
+        self.close()
+        return Stopped("broke the Python process that it ran in")
+
+
+def _positions(values: Any) -> list[int]:
+    return [value for value in values if isinstance(value, int)] if isinstance(values, list) else []

@@ -1,0 +1,158 @@
+"""Grading one submission, from its files to its result. This is what a worker does."""
+
+import json
+import pickle
+import threading
+from contextlib import closing
+from dataclasses import dataclass, field
+from functools import lru_cache
+from pathlib import PurePosixPath
+from typing import Any
+
+from autograder.authoring.notebooks import KERNEL
+from autograder.errors import CourseError
+from autograder.grading.inert import inert_bundle, inert_markdown, inert_outputs, note
+from autograder.grading.intake import Intake, Upload, take_in
+from autograder.grading.job import Job
+from autograder.grading.rebuild import Rebuilt, Step, rebuild
+from autograder.grading.running import Run
+from autograder.grading.selection import skip_what_cannot_matter
+from autograder.grading.session import Session
+from autograder.results import StudentResult
+from autograder.sandbox.launcher import Launcher, Policy
+
+_thread = threading.local()
+
+
+@dataclass
+class GradedNotebook:
+    text: str
+    scores: dict[str, float | None]  # by grade id; None awaits a marker
+    answers: dict[str, str | None]  # by grade id; None was left blank
+
+
+@dataclass
+class Graded:
+    result: StudentResult
+    notebooks: dict[str, GradedNotebook] = field(default_factory=dict)
+    files: dict[str, bytes] = field(default_factory=dict)
+
+
+def grade_packed(packed_job: bytes, upload: Upload) -> Graded:
+    """For an executor. The job comes from the grader itself, and is unpacked once a worker."""
+    return grade_submission(_unpack(packed_job), upload)
+
+
+_unpack = lru_cache(maxsize=1)(pickle.loads)
+
+
+def grade_submission(job: Job, upload: Upload) -> Graded:
+    try:
+        return _grade(job, upload)
+    except (
+        CourseError,
+        OSError,
+    ):  # the machine's trouble, which must not become a student's result
+        release_launcher()
+        raise
+    except Exception as error:
+        release_launcher()
+        failure = f"The grader could not cope with this submission: {type(error).__name__}: {error}"
+        return Graded(StudentResult(job.max_score, failure=failure[:300]))
+
+
+def launcher_for(policy: Policy) -> Launcher:
+    """This thread's launcher, which stays warm from one submission to the next."""
+    if getattr(_thread, "launcher", None) and _thread.launcher.policy != policy:
+        release_launcher()
+    if not getattr(_thread, "launcher", None):
+        _thread.launcher = Launcher(policy)
+    return _thread.launcher
+
+
+def release_launcher() -> None:
+    if launcher := vars(_thread).pop("launcher", None):
+        launcher.close()
+
+
+def _grade(job: Job, upload: Upload) -> Graded:
+    intake = take_in(upload, job.templates, job.policy.limits)
+    if not intake.notebooks:
+        failure = " ".join(intake.problems[:4]) or "No file was handed in."
+        return Graded(StudentResult(job.max_score, failure=failure))
+    result = StudentResult(job.max_score, repairs=intake.repairs, concerns=intake.concerns)
+    graded = Graded(result, files=_files(job, intake))
+    for template in job.templates:
+        found = intake.notebooks.get(template.name)
+        book = rebuild(found.cells if found else template.cells, template, judged=bool(job.suites))
+        if not job.full:
+            skip_what_cannot_matter(book, job.suites)
+        with closing(
+            Session(launcher_for(job.policy), graded.files, job.reference_cells)
+        ) as session:
+            run = Run(book, session, job.suites)
+            run.through()
+        for step in sorted(run.results, key=lambda step: step.slot):
+            taken = step.grade_id in result.exercises
+            if not found and run.results[step].score:
+                run.results[step].score, run.results[step].status = 0.0, "unattempted"
+            result.exercises[f"{template.name}/" * taken + step.grade_id] = run.results[step]
+        result.repairs += dict.fromkeys(book.repairs)
+        result.concerns += book.concerns
+        graded.notebooks[template.name] = _graded_notebook(book, run)
+    if not any(found.answers for found in intake.notebooks.values()):
+        result.repairs.append("The notebook is as it was handed out, with no answers.")
+    return graded
+
+
+def _files(job: Job, intake: Intake) -> dict[str, bytes]:
+    """The instructor's version of a file wins, as under nbgrader, unless it is meant to be edited."""
+    folders = {str(parent) for name in job.files for parent in PurePosixPath(name).parents}
+    own = {
+        name: content
+        for name, content in intake.data.items()
+        if name not in folders and not any(str(p) in job.files for p in PurePosixPath(name).parents)
+    }
+    return own | {n: data for n, data in job.files.items() if n not in job.editable or n not in own}
+
+
+def _graded_notebook(book: Rebuilt, run: Run) -> GradedNotebook:
+    cells = [_cell(book, step, run) | {"id": f"cell-{n}"} for n, step in enumerate(book.steps)]
+    metadata = {"kernelspec": KERNEL, "language_info": {"name": "python"}}
+    text = json.dumps({"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5})
+    graded = GradedNotebook(text, {}, {})
+    for step, cell in zip(book.steps, cells):
+        if step.is_answer:
+            graded.answers[step.grade_id] = cell["source"] if step.is_own or not step.run else None
+        if step.is_test:
+            graded.scores[step.grade_id] = run.results[step].score
+        elif step.given and step.given.marks.get("grade"):
+            graded.scores[step.grade_id] = 0.0 if step.is_answer and not step.is_own else None
+    return graded
+
+
+def _cell(book: Rebuilt, step: Step, run: Run) -> dict[str, Any]:
+    given, own = step.given, step.cell
+    metadata = dict(given.metadata) if given else {}
+    if given and step.grade_id in book.template.checksums:
+        metadata["nbgrader"] = given.marks | {"checksum": book.template.checksums[step.grade_id]}
+    cell: dict[str, Any] = {"cell_type": own.kind, "metadata": metadata, "source": own.source}
+    if given and not step.is_own and own.kind == given.kind:
+        cell["source"] = book.template.full_source(given)
+        if given.attachments:
+            cell["attachments"] = given.attachments
+    elif own.kind != "code":
+        cell |= {"cell_type": "markdown", "source": inert_markdown(own.source)}
+        if own.attachments:
+            bundles = {name: inert_bundle(bundle) for name, bundle in own.attachments.items()}
+            pictures = {
+                name: {m: v for m, v in b.items() if m != "text/plain"}
+                for name, b in bundles.items()
+            }
+            cell["attachments"] = {name: bundle for name, bundle in pictures.items() if bundle}
+    if own.kind == "code":
+        outputs = run.outputs.get(step)
+        if outputs is None and (outputs := inert_outputs(own.outputs)):
+            outputs.insert(0, note("Saved with the notebook, and not run again."))
+        cell |= {"outputs": outputs, "execution_count": None}
+    return cell

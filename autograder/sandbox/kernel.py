@@ -1,0 +1,112 @@
+"""The untrusted end of the pipe: runs cells, and calls the functions that they define."""
+
+import contextlib
+import importlib
+import io
+import os
+import random
+import sys
+from types import ModuleType
+from typing import IO, Any
+
+import numpy as np
+
+from autograder.sandbox.channel import BrokenChannel, Channel
+from autograder.sandbox.shell import OUTPUTS, Output, make_shell
+from lecture_lib.judge import codec
+from lecture_lib.judge.answers import LocalAnswers
+
+RESULT_BYTES = 2**21
+COMPARING_MODULES = ("builtins", "math", "numpy", "numpy.linalg", "numpy.testing", "unittest")
+
+
+class Kernel:
+    def __init__(self, modules: list[str]) -> None:
+        path = list(sys.path)
+        self.shell = make_shell()
+        sys.path[:] = path
+        self.answers = LocalAnswers(self.shell.user_ns)
+        self.own: dict[str, Any] = {}
+        self.pristine: dict[ModuleType, dict[str, Any]] = {}
+        for name in (*COMPARING_MODULES, *modules):
+            with contextlib.suppress(Exception):  # the notebook will show the error, if it matters
+                module = importlib.import_module(name)
+                self.pristine[module] = {k: v for k, v in vars(module).items() if callable(v)}
+
+    def warm_up(self, draw: bool) -> None:
+        """Pay once, before any fork, for what IPython and Matplotlib set up on first use."""
+        self.shell.run("0", keep_going=True)
+        if draw:
+            self.shell.run(
+                "import matplotlib.pyplot as _; _.title('$x_1$'); del _", keep_going=True
+            )
+        self.shell.user_ns.pop("_", None)
+
+    def serve(self, reader: IO[bytes], writer: IO[bytes]) -> None:
+        channel = Channel(reader, writer, trusted_peer=True, limit=2**31)
+        methods = (
+            self.begin,
+            self.run,
+            self.run_test,
+            self.call,
+            self.describe,
+            self.borrow,
+            self.fetch,
+        )
+        channel.handlers |= {method.__name__: method for method in methods}
+        with contextlib.suppress(BrokenChannel):
+            channel.wait()
+
+    def begin(self, output_bytes: int, import_from_scratch: bool) -> int:
+        OUTPUTS.allowance = output_bytes
+        sys.stdin = io.StringIO()
+        if import_from_scratch:
+            sys.path.insert(0, os.getcwd())
+        random.seed(0)  # a regrade repeats, even for an answer that draws numbers
+        np.random.seed(0)
+        return os.getpid()
+
+    def run(self, source: str, keep_going: bool) -> list[Output]:
+        return self.shell.run(source, keep_going)
+
+    def run_test(self, source: str, restore: list[str]) -> list[Output]:
+        """A plain test cell, with the tools that it relies on put back as the instructor had them."""
+        for module, attributes in self.pristine.items():
+            vars(module).update(attributes)
+        self.shell.ast_transformers = []
+        self.shell.ast_node_interactivity = "last_expr"
+        for statement in restore:
+            self.shell.run(statement, keep_going=True)
+        return self.shell.run(source, keep_going=False)
+
+    def call(self, name: str, calls: list[list[Any]]) -> list[dict[str, Any]]:
+        outcomes = self.answers.call(name, calls)
+        for outcome in outcomes:
+            if len(codec.dumps(outcome.value)) > RESULT_BYTES // len(calls):
+                outcome.value = "<a result far larger than it should be>"
+        return [vars(outcome) for outcome in outcomes]
+
+    def describe(self, name: str) -> dict[str, Any]:
+        return vars(self.answers.describe(name))
+
+    def borrow(self, functions: dict[str, Any]) -> None:
+        """Put the notebook's own functions back, then let these stand in."""
+        self.answers.swap(self.own)
+        self.own = self.answers.swap(functions)
+
+    def fetch(self, name: str) -> Any:
+        return self.shell.user_ns[name]
+
+
+def silence_standard_streams() -> None:
+    nowhere = os.open(os.devnull, os.O_RDWR)
+    for descriptor in (0, 1, 2):
+        os.dup2(nowhere, descriptor)
+    os.close(nowhere)
+
+
+if __name__ == "__main__":  # where there is no fork, each notebook gets a new interpreter
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    silence_standard_streams()
+    Kernel(sys.argv[1:]).serve(requests, replies)
+    os._exit(0)

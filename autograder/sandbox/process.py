@@ -1,0 +1,143 @@
+"""The trusted end of the pipe: one untrusted process, watched against its limits."""
+
+import contextlib
+import os
+import threading
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import IO, Any
+
+import psutil
+
+from autograder.errors import Stopped
+from autograder.sandbox.channel import BrokenChannel, Channel
+from autograder.settings import MEGABYTE, Limits
+
+POLL_SECONDS = 0.05
+WALL_FACTOR = 30  # the backstop, in multiples of the CPU limit
+STARTUP_SECONDS = 60
+MAX_SCRATCH_ENTRIES = 10_000
+
+
+class Process:
+    def __init__(
+        self,
+        pid: int,
+        reader: IO[bytes],
+        writer: IO[bytes],
+        end: Callable[[], None],
+        limits: Limits,
+        scratch: Path,
+    ) -> None:
+        # JSON may spend twelve bytes on a character.
+        limit = int((12 * limits.output_mb + 4) * MEGABYTE)
+        self.channel = Channel(reader, writer, trusted_peer=False, limit=limit)
+        self.limits, self.scratch, self._end = limits, scratch, end
+        self._system = psutil.Process(pid)
+        self._given_bytes = _disk_use(scratch, pid)
+        self._stop: Stopped | None = None
+        self._waiting = False
+        self._closed = threading.Event()
+        self.allow(STARTUP_SECONDS)
+        self._watcher = threading.Thread(target=self._watch, daemon=True)
+        self._watcher.start()
+
+    def begin(self, import_from_scratch: bool) -> None:
+        pid = self.request("begin", int(self.limits.output_mb * MEGABYTE), import_from_scratch)
+        if pid != self._system.pid:  # on Windows, a venv's python.exe starts the real one
+            self._system = psutil.Process(pid)
+
+    @property
+    def alive(self) -> bool:
+        return self._stop is None and not self._closed.is_set()
+
+    def seconds_used(self) -> float:
+        """Since the last `allow`. Sleeping counts, and waiting for a busy processor does not."""
+        _, cpu_before, _ = self._budget
+        return self._cpu() - cpu_before + self._asleep
+
+    def allow(self, seconds: float) -> None:
+        """Start a new allowance, which the requests from now on share."""
+        self._asleep = 0.0
+        self._budget = (seconds, self._cpu(), time.monotonic())
+
+    def request(self, method: str, *args: Any) -> Any:
+        return self.guarded(self.channel.request, method, *args)
+
+    def guarded(self, exchange: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+        """Talk to the process, and raise `Stopped` if it dies or is ended meanwhile."""
+        was_waiting, self._waiting = self._waiting, True
+        try:
+            return exchange(*args, **kwargs)
+        except BrokenChannel:
+            self._stop = self._stop or Stopped("crashed Python or made it exit")
+            raise self._stop from None
+        finally:
+            self._waiting = was_waiting
+
+    def close(self) -> None:
+        if self._closed.is_set():
+            return
+        self._closed.set()
+        self._watcher.join()
+        self._end()
+        for stream in (self.channel.reader, self.channel.writer):
+            with contextlib.suppress(OSError):
+                stream.close()
+
+    def _cpu(self) -> float:
+        try:
+            times = self._system.cpu_times()
+        except psutil.Error:
+            return 0.0
+        return times.user + times.system
+
+    def _watch(self) -> None:
+        with contextlib.suppress(psutil.Error):
+            while not self._closed.wait(POLL_SECONDS):
+                if stop := self._over_limit():
+                    self._stop = stop
+                    self._system.kill()
+                    return
+
+    def _over_limit(self) -> Stopped | None:
+        seconds, _, started = self._budget
+        if (
+            self._waiting
+            and not self.channel.serving
+            and self._system.status() == psutil.STATUS_SLEEPING
+        ):
+            self._asleep += POLL_SECONDS
+        overdue = self._waiting and time.monotonic() - started > WALL_FACTOR * seconds
+        if self.seconds_used() > seconds or overdue:
+            return Stopped(f"did not finish within {seconds:g} s", timed_out=True)
+        if (
+            _disk_use(self.scratch, self._system.pid) - self._given_bytes
+            > self.limits.scratch_mb * MEGABYTE
+        ):
+            return Stopped(f"wrote more than {self.limits.scratch_mb:g} MB of files")
+        return None
+
+
+def _disk_use(scratch: Path, pid: int) -> float:
+    """Infinite where it cannot be measured, as with a folder that was made unreadable."""
+    total, entries, folders = 0, 0, [str(scratch)]
+    while folders:
+        try:
+            for entry in os.scandir(folders.pop()):
+                entries += 1
+                if entries > MAX_SCRATCH_ENTRIES:
+                    return float("inf")
+                if entry.is_dir(follow_symlinks=False):
+                    folders.append(entry.path)
+                with contextlib.suppress(FileNotFoundError):
+                    total += entry.stat(follow_symlinks=False).st_size
+        except (FileNotFoundError, NotADirectoryError):
+            continue
+        except OSError:
+            return float("inf")
+    with contextlib.suppress(OSError):  # files that are deleted but still open
+        held = [entry.stat() for entry in os.scandir(f"/proc/{pid}/fd")]
+        total += sum(status.st_size for status in held if status.st_nlink == 0)
+    return total

@@ -1,0 +1,68 @@
+"""The warm process: imports the libraries once, then forks a child for each notebook.
+
+It is a new interpreter with a clean environment, and never sees a reference answer, a seed or a
+submission. Its children therefore have none of these in their memory.
+"""
+
+import contextlib
+import gc
+import json
+import os
+import shutil
+import signal
+import socket
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any, NoReturn
+
+from autograder.sandbox.confinement import Confinement, die_with_parent, limit_resources
+from autograder.sandbox.kernel import Kernel, silence_standard_streams
+
+FORK = 0  # any other request is the id of a child to end
+
+
+def serve(control: socket.socket, plan: dict[str, Any]) -> None:
+    scratch = Path(plan["scratch"])
+    kernel = Kernel(plan["modules"])
+    kernel.warm_up(plan["draws"])
+    private = [Path(path) for path in plan["private"]]
+    confinement = Confinement(scratch, private, plan["user"]) if plan["confined"] else None
+    gc.freeze()  # or each child's collector would copy every page of the libraries
+    while True:
+        request, descriptors, *_ = socket.recv_fds(control, 4, 1)
+        if not request:
+            return
+        if (pid := int.from_bytes(request)) != FORK:
+            os.kill(pid, signal.SIGKILL)
+            os.waitpid(pid, 0)
+        elif (pid := os.fork()) == 0:
+            control.close()
+            _be_child(kernel, confinement, socket.socket(fileno=descriptors[0]), plan)
+        else:
+            os.close(descriptors[0])
+        control.sendall(pid.to_bytes(4))
+
+
+def _be_child(
+    kernel: Kernel, confinement: Confinement | None, pipe: socket.socket, plan: dict[str, Any]
+) -> NoReturn:
+    try:
+        os.chdir(plan["scratch"])
+        os.environ["HOME"] = os.environ["TMPDIR"] = tempfile.tempdir = plan["scratch"]
+        limit_resources(plan["memory_bytes"], plan["scratch_bytes"])
+        silence_standard_streams()
+        confinement.apply() if confinement else die_with_parent()
+        kernel.serve(pipe.makefile("rb"), pipe.makefile("wb"))
+    finally:
+        os._exit(0)
+
+
+if __name__ == "__main__":
+    given = json.loads(sys.argv.pop())
+    with contextlib.suppress(ConnectionError):
+        serve(socket.socket(fileno=given["control"]), given)
+    shutil.rmtree(
+        Path(given["scratch"]).parent, ignore_errors=True
+    )  # the grader may have been killed
+    os._exit(0)

@@ -1,0 +1,69 @@
+"""Grading one's own notebooks against the packaged assignments, with no course and on any system."""
+
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+
+from autograder.authoring.assignment import Assignment
+from autograder.course import PACKAGED
+from autograder.grading.cells import read_cells
+from autograder.grading.intake import Upload, take_in
+from autograder.grading.job import Job, Template
+from autograder.grading.submission import grade_submission, launcher_for
+from autograder.results import StudentResult
+from autograder.sandbox.launcher import Policy, can_confine
+from autograder.study.workspace import packaged_notebooks
+
+SEED = "studying alone"
+
+
+@dataclass
+class OwnWork:
+    assignment: str  # empty if the file is none of the course's notebooks
+    result: StudentResult
+    started: bool = False
+    written: int = 0
+    questions: int = 0
+
+
+@cache
+def _templates() -> list[Template]:
+    return [Template(path.stem, read_cells(path.read_bytes())) for path in packaged_notebooks()]
+
+
+def _policy() -> Policy:
+    return Policy(confined=can_confine(), modules=("matplotlib.pyplot", "lecture_lib.plots"))
+
+
+@cache
+def _job(name: str) -> Job:
+    launcher_for(_policy())  # it warms up while the inputs are drawn
+    job = Job(
+        name, [template for template in _templates() if template.name == name], policy=_policy()
+    )
+    job.add_judge(Assignment(PACKAGED / "solutions" / f"{name}.py"), SEED)
+    return job
+
+
+def grade_own(path: Path, even_if_blank: bool = True) -> OwnWork:
+    upload, limits = Upload(), _policy().limits
+    for file in (path, *sorted(path.parent.glob("*.py"))):  # the notebook may import these
+        if upload.admits(file.name, file.stat().st_size, limits):
+            upload.files[file.name] = file.read_bytes()
+    intake = take_in(upload, _templates(), limits)
+    if not intake.notebooks:
+        return OwnWork(
+            "", StudentResult(0, failure=" ".join(intake.problems[:1]) or "It is a hidden file.")
+        )
+    name, found = next(iter(intake.notebooks.items()))
+    template = next(template for template in _templates() if template.name == name)
+    questions = [cell.grade_id for cell in template.cells if cell.is_answer and cell.points]
+    work = OwnWork(
+        name, StudentResult(Job(name, [template]).max_score), bool(found.answers), 0, len(questions)
+    )
+    if not (work.started or even_if_blank):
+        return work
+    upload.files[f"{name}.ipynb"] = upload.files.pop(path.name)  # its own name needs no remark
+    graded = grade_submission(_job(name), upload)
+    answers = graded.notebooks[name].answers if graded.notebooks else {}
+    return replace(work, result=graded.result, written=sum(bool(answers.get(q)) for q in questions))
