@@ -54,7 +54,7 @@ def templates(W: np.ndarray) -> np.ndarray:
     bands = np.asarray(W, dtype=float)[:, 1:]
     side = math.isqrt(bands.shape[1] // 3)
     # A few extreme weights would otherwise leave the rest of the picture grey.
-    limit = np.quantile(np.abs(bands), 0.995, axis=1, keepdims=True)
+    limit = np.quantile(np.abs(bands), 0.999, axis=1, keepdims=True)
     bands = np.clip(0.5 + bands / (2 * np.where(limit > 0, limit, 1)), 0, 1)
     return bands.reshape(-1, 3, side, side).transpose(0, 2, 3, 1)
 
