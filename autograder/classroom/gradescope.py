@@ -1,0 +1,56 @@
+"""An autograder zip in Gradescope's layout: this package, and a course of one assignment."""
+
+import re
+import sys
+from importlib import metadata
+from pathlib import Path
+
+from autograder.classroom.archives import files_under, write_zip
+from autograder.classroom.templating import render
+from autograder.course import CONFIG_FILE, PACKAGED, SEED_FILE, TEMPLATES, Course
+
+DISTRIBUTION = "classifier-course"
+
+
+def write_gradescope_zip(course: Course, assignment: str, out: Path) -> None:
+    """No student's work or marks go in: `setup.sh` makes an empty gradebook."""
+    folders = {
+        "package/autograder": PACKAGED / "autograder",
+        "package/lecture_lib": PACKAGED / "lecture_lib",
+        "course/solutions": course.solutions,
+        f"course/source/{assignment}": course.source(assignment),
+    }
+    files = {
+        f"{place}/{name}": content
+        for place, folder in folders.items()
+        for name, content in files_under(folder).items()
+    }
+    # With this, the copied package counts as installed and knows its version.
+    version = metadata.version(DISTRIBUTION)
+    files[f"package/classifier_course-{version}.dist-info/METADATA"] = (
+        f"Metadata-Version: 2.1\nName: {DISTRIBUTION}\nVersion: {version}\n".encode()
+    )
+    files[f"course/{SEED_FILE}"] = course.seed.encode()
+    # The course's own configuration may name folders and databases that Gradescope lacks.
+    files[f"course/{CONFIG_FILE}"] = (TEMPLATES / "nbgrader_config.txt").read_bytes()
+    if (settings := course.root / "course.toml").exists():
+        files["course/course.toml"] = settings.read_bytes()
+    files["requirements.txt"] = "".join(f"{line}\n" for line in _requirements()).encode()
+    python = f"{sys.version_info.major}.{sys.version_info.minor}"
+    for script in ("setup.sh", "run_autograder"):
+        files[script] = render(script, assignment=assignment, python=python).encode()
+    write_zip(out, files)
+
+
+def _requirements() -> list[str]:
+    """Held to the versions installed here, so that both places grade alike."""
+    lines = []
+    for line in metadata.requires(DISTRIBUTION) or []:
+        wanted, _, condition = line.partition(";")
+        if "extra" not in condition:
+            name = re.split(r"[^\w.-]", wanted)[0]
+            for installed in metadata.distributions(name=name):
+                wanted = f"{name}=={installed.version}"
+                break
+            lines.append(f"{wanted};{condition}".rstrip(";"))
+    return lines
