@@ -1,0 +1,1219 @@
+"""Points, inputs, hints and known mistakes for 07_nearest_neighbours."""
+
+from collections import deque
+from collections.abc import Iterator
+from itertools import product
+from typing import Any
+
+import numpy as np
+from scipy.spatial.distance import cdist
+
+from autograder.rubric import (
+    Aspect,
+    Clue,
+    Exercise,
+    Inputs,
+    Mistake,
+    Rng,
+    labels,
+    numbers,
+    portable,
+)
+from lecture_lib.judge.records import Portable
+from lecture_lib.lessons.neighbours import Node, kd_tree
+
+Arguments = dict[str, Any]
+CLEAR = 1e-3  # squared distances that decide anything differ by at least this
+
+
+def pairs_of_sets(rng: Rng) -> Inputs:
+    for q, m, n in ((2, 3, 2), (4, 6, 3), (5, 3, 4), (3, 7, 5), (4, 4, 3), (6, 5, 2)):
+        # The extra 0.005 keeps every row of Z apart from every row of X.
+        yield numbers(rng, q, n, scale=2), numbers(rng, m, n, scale=2) + 0.005
+
+
+def pixel_rows(rng: Rng) -> Inputs:
+    for q, m, n in ((1, 2, 2), (3, 4, 6), (4, 2, 12)):
+        X, Z = (rng.integers(256, size=(rows, n), dtype=np.uint8) for rows in (q, m))
+        X[0, 0], Z[0, 0] = rng.integers(20), rng.integers(230, 256)  # the square overflows int16
+        yield X, Z
+
+
+def equal_rows(rng: Rng) -> Inputs:
+    """Rounding takes a row's distance to itself below 0 only now and then, so there are many."""
+    for m, n in ((3, 3), *[(7, n) for n in range(9, 19)]):
+        X = numbers(rng, m, n)
+        yield X, X.copy()
+
+
+def negatives_shown(D: Any) -> np.ndarray:
+    """An entry just below 0 would pass for 0, so it is shown as -1."""
+    D = np.asarray(D, dtype=float)
+    return np.where((D < 0) & (D > -1e-4), -1.0, D)
+
+
+DIFFERENCES = "differences = X[:, None].astype(float) - Z\n"
+
+SQUARED_DISTANCES = Exercise(
+    "squared_distances",
+    points=3,
+    tolerance=1e-4,
+    view=portable(negatives_shown),
+    aspects=[
+        Aspect("values", 0.65, pairs_of_sets),
+        Aspect(
+            "uint8 pixels",
+            0.25,
+            pixel_rows,
+            "It is right on floats, but not on uint8 pixels. Convert both arrays to float before "
+            "any arithmetic.",
+        ),
+        Aspect(
+            "equal rows",
+            0.1,
+            equal_rows,
+            "It is right until a row of X equals a row of Z. Their distance should be 0, and "
+            "never just below it (such an entry is shown as -1).",
+        ),
+    ],
+    hints=[
+        "Convert to float first. Then you need three things: the squared length of each row of X, "
+        "the same for Z, and all the dot products.",
+        "The dot products form a (q, m) table. X's squared lengths must be added down it as a "
+        "column (q, 1), and Z's across it as a row (m,).",
+        "$D_{ij} = \\max(0,\\ \\|x_i\\|^2 - 2 (XZ^\\top)_{ij} + \\|z_j\\|^2)$. `np.maximum` "
+        "compares entry by entry.",
+    ],
+    probes=[
+        Clue(
+            "It is right when X is all zeros, so the fault is in a term that involves X.",
+            lambda args: {"X": np.zeros_like(args["X"])},
+        ),
+        Clue(
+            "It is right when Z is all zeros, so the fault is in a term that involves Z.",
+            lambda args: {"Z": np.zeros_like(args["Z"])},
+        ),
+        Clue(
+            "It is right with a single column, so look at how the columns are combined: square "
+            "each difference, then add.",
+            lambda args: {"X": args["X"][:, :1], "Z": args["Z"][:, :1]},
+        ),
+    ],
+    mistakes=[
+        Mistake(
+            "These are the distances themselves. Return their squares: leave out the root.",
+            swap={"np.maximum(D, 0)": "np.sqrt(np.maximum(D, 0))"},
+        ),
+        Mistake(
+            "Your table is transposed. It needs a row for each row of X.",
+            swap={"(D, 0)": "(D.T, 0)"},
+        ),
+        Mistake("The dot product is subtracted once. It needs a factor 2.", swap={"2 * X": "X"}),
+        Mistake(
+            "You get the squared length of x + z. The dot-product term is subtracted.",
+            swap={"- 2 *": "+ 2 *"},
+        ),
+        Mistake(
+            "You add up the sizes of the differences. Add up their squares.",
+            DIFFERENCES + "return np.abs(differences).sum(axis=2)",
+        ),
+        Mistake(
+            "You square the sum of the differences. Square each one first, then add.",
+            DIFFERENCES + "return differences.sum(axis=2) ** 2",
+        ),
+        Mistake(
+            "You take the mean over the columns. The squared distance is their sum.",
+            DIFFERENCES + "return (differences**2).mean(axis=2)",
+        ),
+        Mistake(
+            "The inputs lose their fractions, as when converted to `int`. Convert to `float`.",
+            swap={"dtype=float": "dtype=int"},
+        ),
+        Mistake(
+            "It is right on floats, but on uint8 pixels the differences and their squares wrap "
+            "round at 256. Convert to float before you subtract.",
+            "return ((X[:, None] - Z) ** 2).sum(axis=2)",
+            keeps=0.75,
+        ),
+        Mistake(
+            "It is right on floats, but on uint8 pixels a negative difference wraps round to a "
+            "large one. Convert to float before you subtract, not after.",
+            "return ((X[:, None] - Z).astype(float) ** 2).sum(axis=2)",
+            keeps=0.75,
+        ),
+        Mistake(
+            "Between equal rows, rounding leaves some entries just below 0 (shown as -1), and "
+            "their roots would be NaN. Raise any negative entry to 0.",
+            swap={"np.maximum(D, 0)": "D"},
+            keeps=0.9,
+        ),
+    ],
+    right=[
+        DIFFERENCES + "return (differences**2).sum(axis=-1)",
+        "return [[sum((float(a) - float(b)) ** 2 for a, b in zip(x, z)) for z in Z] for x in X]",
+        "return np.array([np.linalg.norm(Z - x, axis=1) ** 2 for x in X.astype(float)])",
+        """
+        X, Z = X.astype(np.float32), Z.astype(np.float32)
+        print(X.shape, Z.shape)
+        return (np.add.outer((X * X).sum(1), (Z * Z).sum(1)) - 2 * X.dot(Z.T)).clip(min=0)
+        """,
+    ],
+)
+
+
+def distance_tables(rng: Rng) -> Inputs:
+    for q, m, k in ((2, 5, 2), (3, 7, 3), (6, 9, 4), (5, 8, 2), (8, 6, 3), (4, 40, 7)):
+        yield np.array([rng.choice(200, m, replace=False) / 10 for _ in range(q)]), k
+    # NumPy may sort short rows of float64 outright, which would hide a partition at the wrong place.
+    yield rng.permuted(np.tile(np.arange(40, dtype=np.float16) / 4, (24, 1)), axis=1), 15
+
+
+def ties_and_extreme_k(rng: Rng) -> Inputs:
+    yield rng.permutation(12).reshape(3, 4) / 2, 1
+    yield rng.permutation(6).reshape(2, 3) / 2, 3
+    yield rng.permutation(5).reshape(1, 5) / 2, 2
+    for k in (2, 4):
+        yield rng.permuted(np.tile([1.0, 1, 1, 2, 2, 5], (3, 1)), axis=1) + rng.integers(9), k
+
+
+def rows_in_order(indices: Any) -> np.ndarray:
+    return np.sort(indices, axis=-1)
+
+
+def are_nearest(answer: np.ndarray, *, must: np.ndarray, may: np.ndarray, k: int) -> str | None:
+    if answer.shape != (len(must), k):
+        return "Your result should have shape (q, k): a row for each row of D, also if q or k is 1."
+    if not np.isin(answer, np.arange(must.shape[1])).all():
+        return "Your result should hold positions in a row of D: whole numbers from 0 to m - 1."
+    chosen = np.array([np.isin(np.arange(must.shape[1]), row) for row in answer])
+    if (chosen.sum(axis=1) < k).any():
+        return "A position appears twice in one row. Equal entries still have different positions."
+    if (chosen & ~may).any() or (must & ~chosen).any():
+        return "In some row, an entry that you chose is larger than one that you left out."
+    return None
+
+
+def any_k_nearest(args: Arguments, _: Any) -> Portable:
+    D, k = args["D"], args["k"]
+    last = np.sort(D, axis=1)[:, [k - 1]]
+    return portable(are_nearest, must=last > D, may=last >= D, k=k)
+
+
+NEAREST_INDICES = Exercise(
+    "nearest_indices",
+    points=2,
+    view=portable(rows_in_order),
+    accept=any_k_nearest,
+    aspects=[
+        Aspect("values", 0.8, distance_tables),
+        Aspect(
+            "ties and extreme k",
+            0.2,
+            ties_and_extreme_k,
+            "It is right on ordinary tables, but not with equal entries, one row, k = 1 or k = m.",
+        ),
+    ],
+    hints=[
+        "`np.sort` gives the values in order. `np.argsort` gives the positions they came from.",
+        "Each row is a query of its own, so work along axis 1.",
+        "Order the positions in each row by distance, and keep the first k columns. The second "
+        "argument of `np.argpartition` is a position, and the k-th smallest has position k - 1.",
+    ],
+    mistakes=[
+        Mistake(
+            "You return the k smallest distances. Return their positions.",
+            "return np.sort(D, axis=1)[:, :k]",
+        ),
+        Mistake(
+            "These are the k farthest. The nearest come first in ascending order.",
+            "return np.argsort(D, axis=1)[:, -k:]",
+        ),
+        Mistake(
+            "You skip the very nearest. Positions start at 0, and here nothing is to be left out.",
+            "return np.argsort(D, axis=1)[:, 1 : k + 1]",
+        ),
+        Mistake(
+            "You rank within each column. Each query is a row: work along axis 1.",
+            "return np.argsort(D, axis=0)[:, :k]",
+        ),
+        Mistake(
+            "You keep the first k rows. Keep every row, and its first k columns.",
+            "return np.argsort(D, axis=1)[:k]",
+        ),
+        Mistake("You return all m positions. Keep only k.", "return np.argsort(D, axis=1)"),
+        Mistake(
+            "`np.argpartition` counts positions from 0, so k is out of range when k = m. The "
+            "k-th smallest has position k - 1.",
+            swap={"k - 1": "k"},
+            sign=r"kth\(=\d+\) out of bounds",
+            keeps=0.8,
+        ),
+        Mistake(
+            "Where entries are equal you give one position twice, as looking up a value's first "
+            "place does. Sort the positions, not the values.",
+            "return [[list(row).index(d) for d in sorted(row)[:k]] for row in D]",
+            sign="appears twice",
+            keeps=0.8,
+        ),
+    ],
+    right=[
+        "return D.argsort()[:, :k]",
+        "return np.argsort(-D, axis=1, kind='stable')[:, -k:]",
+        "return [sorted(range(len(row)), key=lambda j: row[j])[:k] for row in D]",
+        """
+        left, found = D.copy(), []
+        for _ in range(k):
+            found.append(left.argmin(axis=1))
+            left[np.arange(len(D)), found[-1]] = np.inf
+        return np.column_stack(found)
+        """,
+    ],
+)
+
+
+def ballots(rng: Rng, tallies: list[tuple[int, ...]], classes: int) -> np.ndarray:
+    """A shuffled row for each tally, which says how many votes each of some classes gets."""
+    rows = [np.repeat(rng.permutation(classes)[: len(tally)], tally) for tally in tallies]
+    return rng.permuted(rows, axis=1)
+
+
+def clear_votes(rng: Rng) -> Inputs:
+    yield (ballots(rng, [(2, 1), (2, 1)], 3),)
+    yield (ballots(rng, [(2, 1, 1), (3, 1), (4,)] * 2, 4),)
+    yield (ballots(rng, [(2, 1, 1, 1), (3, 2), (3, 1, 1)] * 3, 5),)
+    yield (ballots(rng, [(3, 2, 2), (4, 3)] * 4, 10),)
+    yield (ballots(rng, [(3, 2), (4, 1)] * 3, 2),)
+    yield (ballots(rng, [(4, 3, 2), (3, 2, 2, 2)] * 3, 6) + 9,)
+
+
+def tied_votes(rng: Rng) -> Inputs:
+    yield (ballots(rng, [(1, 1)] * 4, 5) * 2 + 1,)
+    yield (ballots(rng, [(2, 2, 1)] * 8, 6),)
+    yield (ballots(rng, [(1,)] * 4, 5),)
+    yield (ballots(rng, [(2, 1)], 4),)
+    yield (np.zeros((2, 3), dtype=int),)
+
+
+def winners(votes: np.ndarray) -> np.ndarray:
+    """(q, classes): whether each class has the most votes in each row, alone or in a tie."""
+    counts = (votes[:, :, None] == np.arange(votes.max() + 1)).sum(axis=1)
+    return counts == counts.max(axis=1, keepdims=True)
+
+
+def are_winners(answer: np.ndarray, *, allowed: np.ndarray) -> str | None:
+    if answer.shape != (len(allowed),):
+        return "Your result should have shape (q,): one label for each row of `votes`."
+    if not np.isin(answer, np.arange(allowed.shape[1])).all():
+        return "Your result holds a value that is not one of the labels in `votes`."
+    if not allowed[np.arange(len(allowed)), answer.astype(int)].all():
+        return "In some row, another label has more votes than the one that you return."
+    return None
+
+
+MAJORITY_VOTE = Exercise(
+    "majority_vote",
+    points=2,
+    accept=lambda args, _: portable(are_winners, allowed=winners(args["votes"])),
+    aspects=[
+        Aspect("values", 0.8, clear_votes),
+        Aspect(
+            "ties and edge cases",
+            0.2,
+            tied_votes,
+            "It is right when there is a clear winner, but not with a tie, one voter, one row or "
+            "one class. In a tie, return any one of the leading labels.",
+        ),
+    ],
+    hints=[
+        "Solve it for one row: count how often each label occurs, then see which count is largest.",
+        "`np.bincount` counts the 0s, the 1s, the 2s and so on in a flat array of integers.",
+        "The winner is $\\arg\\max_c k_c$, where $k_c$ counts the votes for $c$: you want the "
+        "position of the largest count, not the count.",
+    ],
+    mistakes=[
+        Mistake(
+            "You average the labels. They are names, not amounts: a 0 and a 2 do not make a 1. "
+            "Count them.",
+            "return votes.mean(axis=1)",
+        ),
+        Mistake(
+            "You round the mean of the labels, which works only for the classes 0 and 1. Count "
+            "the votes for each label.",
+            "return np.round(votes.mean(axis=1))",
+        ),
+        Mistake(
+            "This is the median label, which need not be the commonest. Count the votes.",
+            "return np.median(votes, axis=1)",
+        ),
+        Mistake(
+            "You return the winner's number of votes. Return its label.", swap={"argmax": "max"}
+        ),
+        Mistake(
+            "You return the largest label in each row, not the commonest.",
+            "return votes.max(axis=1)",
+        ),
+        Mistake(
+            "You return where the largest label stands in its row. Count the votes first, and "
+            "take the argmax of the counts.",
+            "return votes.argmax(axis=1)",
+        ),
+        Mistake(
+            "You return the winner's place among the row's distinct labels, as `np.unique` lists "
+            "them. Look up the label at that place.",
+            "return [np.unique(row, return_counts=True)[1].argmax() for row in votes]",
+        ),
+        Mistake(
+            "You hold a vote in each column. Each query is a row.",
+            "return [np.bincount(column).argmax() for column in votes.T]",
+        ),
+        Mistake(
+            "The largest label never gets a vote. `range` stops before its end.",
+            swap={"max() + 1": "max()"},
+        ),
+        Mistake(
+            "`np.bincount` takes one flat row at a time. Loop over the rows.",
+            "return np.bincount(votes).argmax()",
+            sign="too deep for desired array",
+        ),
+    ],
+    right=[
+        "return np.array([np.bincount(row).argmax() for row in votes])",
+        "from collections import Counter\nreturn [Counter(r).most_common(1)[0][0] for r in votes]",
+        "return [max(sorted(row, reverse=True), key=list(row).count) for row in votes]",
+        """
+        support = (votes[:, :, None] == votes[:, None, :]).sum(axis=2)
+        luck = np.random.default_rng().random(votes.shape) / 2
+        return votes[np.arange(len(votes)), (support + luck).argmax(axis=1)].astype(float)
+        """,
+    ],
+)
+
+
+def leaders(D: np.ndarray, y: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
+    """The classes that lead each row's vote, and whether it is clear who the voters are."""
+    ordered = np.column_stack([np.sort(D, axis=1), np.full(len(D), np.inf)])
+    return winners(y[np.argsort(D, axis=1)[:, :k]]), ordered[:, k] - ordered[:, k - 1] > CLEAR
+
+
+def election(rng: Rng, m: int, n: int, q: int, k: int, classes: tuple[int, ...]) -> tuple[Any, ...]:
+    """Queries with no tie in distance or in votes, so that every rule for ties passes."""
+    while True:
+        X_train, y, X = numbers(rng, m, n), labels(rng, m, classes), numbers(rng, 6 * q, n)
+        leading, clear = leaders(cdist(X, X_train, "sqeuclidean"), y, k)
+        X = X[clear & (leading.sum(axis=1) == 1)]
+        if len(X) >= q:
+            return X_train, y, X[:q], k
+
+
+def elections(rng: Rng) -> Inputs:
+    yield election(rng, 5, 2, 3, 3, (0, 1))
+    for m, n, q, k, count in (
+        (14, 2, 12, 3, 3),
+        (19, 3, 14, 5, 2),
+        (22, 4, 16, 4, 4),
+        (25, 5, 18, 7, 3),
+        (30, 3, 20, 5, 5),
+        (24, 6, 20, 3, 2),
+    ):
+        yield election(rng, m, n, q, k, tuple(range(count)))
+
+
+def odd_elections(rng: Rng) -> Inputs:
+    yield election(rng, 6, 2, 5, 1, (0, 1, 2))
+    yield election(rng, 4, 2, 3, 4, (2, 0, 1))
+    yield election(rng, 9, 1, 1, 3, (1, 0))
+    yield election(rng, 12, 3, 9, 3, (7, 2, 12))
+    X_train, y, _, _ = election(rng, 7, 3, 1, 1, (0, 1, 2))
+    X_train[:, 0] = rng.permutation(7)
+    yield X_train, y, X_train.copy(), 1
+
+
+BY_DISTANCE = "D = squared_distances(X, X_train)\norder = np.argsort(D, axis=1)\n"
+
+KNN_PREDICT = Exercise(
+    "knn_predict",
+    points=3,
+    aspects=[
+        Aspect("values", 0.8, elections),
+        Aspect(
+            "edge cases",
+            0.2,
+            odd_elections,
+            "It is right on ordinary data, but not with k = 1, k = m, one query, labels that skip "
+            "numbers, or a query that is itself a training sample.",
+        ),
+    ],
+    hints=[
+        "You have written all three steps. Follow the shapes: (q, m), then (q, k), then (q,).",
+        "The table of distances needs a row for each query, so the queries are its first argument.",
+        "Indexing an array of labels with a (q, k) array of positions gives the (q, k) labels at "
+        "those positions. They are the votes.",
+    ],
+    probes=[
+        Clue(
+            "It is right when k is 1, so the nearest sample is found. Look at how the other "
+            "voters are chosen, and give each exactly one vote.",
+            lambda args: {"k": 1},
+        )
+    ],
+    mistakes=[
+        Mistake(
+            "Your results are positions in the training set. Look up the neighbours' labels in "
+            "`y_train` before the vote.",
+            swap={"y_train[nearest]": "nearest"},
+        ),
+        Mistake(
+            "You return the k labels of each query. Hold the vote among them.",
+            BY_DISTANCE + "return y_train[order[:, :k]]",
+        ),
+        Mistake(
+            "Only the nearest sample has a say. All k neighbours should vote.",
+            swap={"X_train), k)": "X_train), 1)"},
+        ),
+        Mistake(
+            "You average the neighbours' labels. Take the commonest.",
+            swap={"majority_vote(y_train[nearest])": "y_train[nearest].mean(axis=1)"},
+        ),
+        Mistake(
+            "You round the mean of the labels, which works only for the classes 0 and 1. Take "
+            "the commonest.",
+            swap={"majority_vote(y_train[nearest])": "np.round(y_train[nearest].mean(axis=1))"},
+        ),
+        Mistake(
+            "The nearest sample is left out of the vote. A query is a new point, so there is "
+            "nothing to skip.",
+            BY_DISTANCE + "return majority_vote(y_train[order[:, 1 : k + 1]])",
+        ),
+        Mistake(
+            "The k farthest samples vote. Take the nearest.",
+            swap={"(squared_distances": "(-squared_distances"},
+        ),
+        Mistake(
+            "You get one result for each training sample. The table of distances needs a row for "
+            "each query: are its two arguments swapped?",
+            swap={"(X, X_train)": "(X_train, X)"},
+        ),
+        Mistake(
+            "Your neighbours are nearest by the summed sizes of the differences. Use the "
+            "Euclidean distance.",
+            swap={"squared_distances(X, X_train)": "np.abs(X[:, None] - X_train).sum(axis=2)"},
+        ),
+    ],
+    right=[
+        BY_DISTANCE + "return [np.bincount(y_train[row[:k]]).argmax() for row in order]",
+        """
+        predictions = np.zeros(len(X))
+        for i, x in enumerate(X):
+            ranked = sorted(zip(np.linalg.norm(X_train - x, axis=1), y_train))
+            votes = [label for _, label in ranked[:k]]
+            predictions[i] = max(votes, key=votes.count)
+        return predictions
+        """,
+        """
+        D = squared_distances(X, X_train)
+        inside = D <= np.sort(D, axis=1)[:, [k - 1]]
+        classes = np.unique(y_train)[::-1]
+        return classes[(inside.astype(int) @ (y_train[:, None] == classes)).argmax(axis=1)]
+        """,
+    ],
+)
+
+
+def to_others(X: np.ndarray) -> np.ndarray:
+    return cdist(X, X, "sqeuclidean") + np.diag(np.full(len(X), np.inf))
+
+
+def verdicts(X: np.ndarray, y: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
+    """The samples that editing must keep, and those that it may keep under some rule for ties."""
+    leading, _ = leaders(to_others(X), y, k)
+    may = np.pad(leading, ((0, 0), (0, y.max() + 1)))[np.arange(len(y)), y]
+    return may & (leading.sum(axis=1) == 1), may
+
+
+def mixed_samples(rng: Rng, m: int, n: int, k: int, count: int) -> tuple[Any, ...]:
+    """Some must go and some must stay. With many classes, one wins with under half the votes."""
+    while True:
+        X, y = numbers(rng, m, n, scale=4), labels(rng, m, range(count))
+        D = to_others(X)
+        must, may = verdicts(X, y, k)
+        support = (y[np.argsort(D, axis=1)[:, :k]] == y[:, None]).sum(axis=1)
+        telling = count < 4 or (must & (2 * support < k)).any()
+        distinct = D.min() > CLEAR and leaders(D, y, k)[1].all()
+        if distinct and telling and must.sum() > 1 and not may.all():
+            return X, y, k
+
+
+def two_classes(rng: Rng) -> Inputs:
+    for m, n, k in ((6, 2, 3), (12, 2, 1), (17, 3, 3), (22, 2, 5), (26, 4, 3), (31, 3, 7)):
+        yield mixed_samples(rng, m, n, k, 2)
+    yield mixed_samples(rng, 36, 2, 5, 2)
+
+
+def many_classes(rng: Rng) -> Inputs:
+    for m, n, k, count in ((12, 2, 2, 3), (24, 3, 5, 4), (30, 2, 7, 4), (20, 2, 4, 3)):
+        yield mixed_samples(rng, m, n, k, count)
+
+
+def in_order(indices: Any) -> np.ndarray:
+    return np.sort(indices, axis=0)
+
+
+def are_kept(answer: np.ndarray, *, must: np.ndarray, may: np.ndarray) -> str | None:
+    if answer.ndim != 1:
+        return "Your result should be a flat array of indices. (`np.where` returns a tuple.)"
+    if len(answer) == len(must) and np.isin(answer, [0, 1]).all():
+        return "Your result is a mask of True and False. Return the indices where it is True."
+    if not np.isin(answer, np.arange(len(must))).all() or len(set(answer)) < len(answer):
+        return "Your result should hold indices of rows of X, each at most once."
+    kept = np.isin(np.arange(len(must)), answer)
+    extra, missing = (kept & ~may).any(), (must & ~kept).any()
+    if extra and missing:
+        return (
+            "You keep some samples that lose their vote and drop some that win it. Each is judged "
+            "by exactly k others, from the whole of X."
+        )
+    if extra:
+        return "You keep a sample that its k nearest others outvote. Does it vote for itself?"
+    if missing:
+        return "You drop a sample whose label has the most votes among its k nearest others."
+    return None
+
+
+def any_edited_set(args: Arguments, _: Any) -> Portable:
+    must, may = verdicts(args["X"], args["y"], args["k"])
+    return portable(are_kept, must=must, may=may)
+
+
+KEPT = "np.flatnonzero(majority_vote(votes) == y)"
+
+EDIT = Exercise(
+    "edit",
+    points=4,
+    view=portable(in_order),
+    accept=any_edited_set,
+    aspects=[
+        Aspect("two classes", 0.8, two_classes),
+        Aspect(
+            "many classes",
+            0.2,
+            many_classes,
+            "It is right with two classes and an odd k, but not with more classes or an even k.",
+        ),
+    ],
+    hints=[
+        "This is kNN with the training set as its own queries, and one change: no sample may be "
+        "its own neighbour.",
+        "In the table of distances from X to X, each sample meets itself on the diagonal. What "
+        "value there would make sure that it is never among the nearest?",
+        "Set $D_{ii} = \\infty$, find each row's vote $\\hat y_i$, and return the $i$ with "
+        "$\\hat y_i = y_i$. `np.flatnonzero` turns a mask into indices.",
+    ],
+    mistakes=[
+        Mistake(
+            "Each sample is counted as one of its own k neighbours, so it votes for itself. Only "
+            "other samples may vote.",
+            "return np.flatnonzero(knn_predict(X, y, X, k) == y)",
+        ),
+        Mistake("You return the samples to drop. Return those to keep.", swap={"== y": "!= y"}),
+        Mistake(
+            "You return a mask of True and False. Return the indices where it is True.",
+            swap={KEPT: "majority_vote(votes) == y"},
+            sign="is a mask",
+        ),
+        Mistake(
+            "You return the rows themselves. Return their indices.",
+            swap={KEPT: f"X[{KEPT}]"},
+        ),
+        Mistake(
+            "Your indices are wrapped in a tuple, as `np.where` returns them. Take its first item.",
+            swap={"flatnonzero": "where"},
+        ),
+        Mistake(
+            "You keep a sample only if all k neighbours agree with it. Winning the vote is enough.",
+            swap={"majority_vote(votes) == y": "(votes == y[:, None]).all(axis=1)"},
+        ),
+        Mistake(
+            "Only the nearest other sample has a say. All k should vote.",
+            swap={"(D, k)": "(D, 1)"},
+        ),
+        Mistake(
+            "Each sample's nearest other is left out of the vote. Is the sample itself removed "
+            "twice, on the diagonal and again by a slice?",
+            swap={"nearest_indices(D, k)": "np.argsort(D, axis=1)[:, 1 : k + 1]"},
+        ),
+        Mistake(
+            "Samples that you have dropped no longer vote on later ones. Judge every sample "
+            "against the whole set, and drop only at the end.",
+            """
+            kept = list(range(len(y)))
+            for i in range(len(y)):
+                others = [j for j in kept if j != i]
+                if knn_predict(X[others], y[others], X[[i]], min(k, len(others)))[0] != y[i]:
+                    kept.remove(i)
+            return kept
+            """,
+        ),
+        Mistake(
+            "You ask for more than half of the votes. With several classes, a label can win with "
+            "fewer: it only needs more than any rival.",
+            swap={"majority_vote(votes) == y": "(votes == y[:, None]).sum(axis=1) > k / 2"},
+            keeps=0.8,
+        ),
+    ],
+    right=[
+        """
+        return [
+            i
+            for i in range(len(y))
+            if knn_predict(np.delete(X, i, 0), np.delete(y, i), X[i : i + 1], k)[0] == y[i]
+        ]
+        """,
+        """
+        others = np.argsort(squared_distances(X, X), axis=1)[:, 1 : k + 1]
+        return np.where(majority_vote(y[others]) == y)[0][::-1]
+        """,
+        """
+        kept = set()
+        for i, x in enumerate(X):
+            counts = np.bincount(y[np.argsort(((X - x) ** 2).sum(1))[1 : k + 1]], minlength=9)
+            if counts[y[i]] == counts.max():
+                kept.add(i)
+        return kept
+        """,
+        """
+        votes = y[np.argsort(squared_distances(X, X))[:, 1 : k + 1]]
+        counts = np.eye(y.max() + 1)[votes].sum(axis=1)
+        own = np.eye(y.max() + 1, dtype=bool)[y]
+        return np.arange(len(y))[counts[own] > np.where(own, 0, counts).max(axis=1)]
+        """,
+    ],
+)
+
+
+def most_that_hart_keeps(D: np.ndarray, y: np.ndarray) -> int:
+    """A bound that holds for every start and every order.
+
+    Two samples are companions if each is nearer to the other than to any other class. Once one is
+    stored, the other is never wrong. So a group of mutual companions supplies at most one sample.
+    """
+    to_rival = np.where(y[:, None] != y, D, np.inf).min(axis=1)
+    companions = np.minimum(to_rival[:, None], to_rival) > D
+    free, groups = np.ones(len(y), dtype=bool), 0
+    while free.any():
+        candidates = free.copy()
+        first = np.flatnonzero(free)[np.argmin(to_rival[free])]
+        for i in np.argsort(D[first]):
+            if candidates[i]:
+                free[i] = False
+                candidates &= companions[i]
+        groups += 1
+    return groups
+
+
+def passes_that_add(D: np.ndarray, y: np.ndarray) -> int:
+    """How many passes of Hart's rule add something, starting from row 0 and going in order."""
+    distance, guess, passes = D[0].copy(), np.full(len(y), y[0]), 0
+    while (guess != y).any():
+        passes, i = passes + 1, 0
+        while (wrong := np.flatnonzero(guess[i:] != y[i:])).size:
+            i += wrong[0]
+            guess[D[i] < distance] = y[i]
+            distance = np.minimum(distance, D[i])
+    return passes
+
+
+def territories(rng: Rng, m: int, n: int, count: int, passes: int) -> tuple[np.ndarray, np.ndarray]:
+    """Clumps of each class, which condense to under half and need at least `passes` passes."""
+    while True:
+        clumps = 2 * count + 2
+        centres, clump = rng.uniform(0, 10, (clumps, n)), rng.integers(clumps, size=m)
+        spread = rng.choice([0.3, 1.5], (m, 1), p=[0.65, 0.35])
+        X = np.round(centres[clump] + spread * rng.normal(size=(m, n)), 2)
+        y = cdist(X, centres).argmin(axis=1) % count
+        D = cdist(X, X, "sqeuclidean")
+        # A tie matters only between samples of different classes.
+        order = np.argsort(D, axis=1)
+        tied = np.diff(np.take_along_axis(D, order, axis=1)) < 1e-6
+        if tied[:, 0].any() or (tied & (np.diff(y[order]) != 0)).any() or len(set(y)) < count:
+            continue
+        if passes_that_add(D, y) >= passes and most_that_hart_keeps(D, y) + count <= m / 2:
+            return X, y
+
+
+def condensable_samples(rng: Rng) -> Inputs:
+    yield territories(rng, 12, 1, 2, 2)
+    for m, n, count in ((36, 2, 2), (44, 2, 3), (40, 3, 2), (56, 2, 4), (50, 3, 3), (52, 2, 2)):
+        yield territories(rng, m, n, count, 2)
+    yield territories(rng, 60, 2, 3, 3)
+
+
+def all_or_one(rng: Rng) -> Inputs:
+    yield numbers(rng, 8, 2) + np.arange(8)[:, None] * 4, np.full(8, rng.integers(3))
+    line = np.cumsum(rng.permutation(6) / 7 + 1)[:, None]
+    yield np.round(line + rng.uniform(0, 0.05, (6, 1)), 3), np.arange(6) % 2
+    X, y = territories(rng, 30, 2, 2, 1)
+    yield X[np.argsort(y)], np.sort(y) * 3 + 2
+
+
+def is_condensed(
+    answer: np.ndarray, *, rank: np.ndarray, friend: np.ndarray, limit: int
+) -> str | None:
+    if answer.ndim != 1 or not len(answer):
+        return "Your result should be a flat array of indices, with at least one in it."
+    if len(answer) == len(rank) and np.isin(answer, [0, 1]).all():
+        return "Your result is a mask of True and False. Return the indices where it is True."
+    if not np.isin(answer, np.arange(len(rank))).all():
+        return "Your result should hold indices of rows of X."
+    if len(set(answer)) < len(answer):
+        return "An index appears twice. A stored sample is its own nearest, so it is never wrong."
+    kept = np.isin(np.arange(len(rank)), answer)
+    ranks = [np.where(kept & side, rank, np.inf).min(axis=1) for side in (friend, ~friend)]
+    if (ranks[0] > ranks[1]).any():
+        return (
+            "Your subset is not consistent: 1-NN on it gets some row of X wrong. Do you go on "
+            "until a whole pass adds nothing?"
+        )
+    if len(answer) > limit:
+        return (
+            "Your subset is consistent, but larger than Hart's rule gives in any order. Add a "
+            "sample only if the store, as it is at that moment, gets it wrong."
+        )
+    return None
+
+
+def any_condensed_set(args: Arguments, _: Any) -> Portable:
+    D, y = cdist(args["X"], args["X"], "sqeuclidean"), args["y"]
+    rank = D.argsort(axis=1).argsort(axis=1).astype(np.uint8)
+    limit = most_that_hart_keeps(D, y) + len(set(y))
+    return portable(is_condensed, rank=rank, friend=y[:, None] == y, limit=limit)
+
+
+CONDENSE = Exercise(
+    "condense",
+    points=4,
+    view=portable(in_order),
+    accept=any_condensed_set,
+    aspects=[
+        Aspect("consistent and small", 0.85, condensable_samples),
+        Aspect(
+            "edge cases",
+            0.15,
+            all_or_one,
+            "It is right on ordinary data, but not with a single class, with samples that are all "
+            "needed, or with rows sorted by labels that skip numbers.",
+        ),
+    ],
+    hints=[
+        "Keep the store as a list of indices. You need two loops: an inner one over the samples, "
+        "and an outer one that repeats while the last pass added something.",
+        "The distances never change, so you can compute the whole table once. For sample i, look "
+        "only at the columns that are in the store.",
+        "With $S$ the store, add $i$ when $y_j \\ne y_i$ for $j = \\arg\\min_{j \\in S} D_{ij}$. "
+        "Beware that `np.argmin` over the store's columns gives a place in the store, not a row of X.",
+    ],
+    mistakes=[
+        Mistake(
+            "Your store is what a single pass gives, and is not consistent. A later addition can "
+            "spoil a sample that was right before: repeat until a pass adds nothing.",
+            swap={"            growing = True": ""},
+        ),
+        Mistake(
+            "Your store is what two passes give, and is not always consistent. No fixed number "
+            "is enough: repeat until a pass adds nothing.",
+            swap={"while growing": "for _ in range(2)"},
+        ),
+        Mistake(
+            "You keep every row. That is consistent, but nothing has been condensed.",
+            "return np.arange(len(y))",
+        ),
+        Mistake(
+            "You add all of a pass's wrong samples together, so the store is far too large. Add "
+            "each at once: it may put the next ones right.",
+            """
+            store = [0]
+            while (wrong := np.flatnonzero(knn_predict(X[store], y[store], X, 1) != y)).size:
+                store += list(wrong)
+            return store
+            """,
+        ),
+        Mistake(
+            "You store the samples that the store gets right. Store those that it gets wrong.",
+            swap={"y[nearest] != y[i]": "y[nearest] == y[i] and i not in store"},
+        ),
+        Mistake(
+            "You compare with the label of the wrong row. An argmin over the store is a place in "
+            "the store: look up which row of X is there.",
+            swap={
+                "store[np.argmin(D[i, store])]": "np.argmin(D[i, store])",
+                "!= y[i]": "!= y[i] and i not in store",
+            },
+        ),
+        Mistake(
+            "You return a mask of True and False. Return the indices where it is True.",
+            swap={"np.array(store)": "np.isin(np.arange(len(y)), store)"},
+            sign="is a mask",
+        ),
+        Mistake(
+            "You return the rows themselves. Return their indices.",
+            swap={"np.array(store)": "X[store]"},
+        ),
+        Mistake(
+            "The store is empty when you first search it. Start it with one sample.",
+            swap={"[0]": "[]"},
+            sign="argmin of an empty sequence",
+        ),
+    ],
+    right=[
+        """
+        order = np.random.default_rng().permutation(len(y))
+        store, size = {order[0]}, 0
+        while size < len(store):
+            size = len(store)
+            for i in order:
+                if y[min(store, key=lambda j: np.sum((X[i] - X[j]) ** 2))] != y[i]:
+                    store.add(i)
+        return store
+        """,
+        """
+        store = list(np.unique(y, return_index=True)[1])
+        while True:
+            wrong = np.flatnonzero(knn_predict(X[store], y[store], X, 1) != y)
+            if not len(wrong):
+                return sorted(store)
+            store.append(wrong[-1])
+        """,
+        """
+        D = squared_distances(X, X)
+        depth = np.where(y[:, None] != y, D, 1e9).min(axis=1)
+        kept = np.arange(len(y)) == depth.argmax()
+        while (wrong := y[np.where(kept, D, np.inf).argmin(axis=1)] != y).any():
+            kept[np.where(wrong, depth, -1).argmax()] = True
+        print(kept.sum(), "kept")
+        return np.flatnonzero(kept)
+        """,
+    ],
+)
+
+NOTHING_YET = (np.inf, -1)
+
+
+def sides(node: Node, x: np.ndarray) -> tuple[Node, Node, float]:
+    """A branch's near side, its far side, and the squared gap."""
+    gap = x[node["axis"]] - node["cut"]
+    near, far = ("left", "right") if gap < 0 else ("right", "left")
+    return node[near], node[far], gap**2
+
+
+def leaves(node: Node, x: np.ndarray, bound: float = 0) -> Iterator[tuple[np.ndarray, float]]:
+    """Each leaf's rows, nearest side first, with the largest squared gap on the way to it."""
+    if "rows" in node:
+        yield node["rows"], bound
+    else:
+        near, far, gap = sides(node, x)
+        yield from leaves(near, x, bound)
+        yield from leaves(far, x, max(bound, gap))
+
+
+def opened(tree: Node, D: np.ndarray, x: np.ndarray, first: str, manner: str) -> set[int]:
+    """The rows that one honest search reads. `first` is the side that it prefers.
+
+    "depth" and "breadth" test a gap when its node's turn comes, and "early" when it is queued.
+    """
+    best, rows, waiting = np.inf, set[int](), deque([(tree, 0.0)])
+    while waiting:
+        node, gap = waiting.popleft()
+        if manner != "early" and gap > best + CLEAR:
+            continue
+        if "rows" in node:
+            rows.update(node["rows"])
+            best = min(best, D[node["rows"]].min())
+            continue
+        near, far, gap = sides(node, x)
+        children = [(near, 0.0), (far, gap)] if gap <= best + CLEAR else [(near, 0.0)]
+        if first == "far" or node.get(first) is far:
+            children.reverse()
+        if manner == "breadth":
+            waiting.extend(children)
+        else:
+            waiting.extendleft(reversed(children))
+    return rows
+
+
+def opened_afresh(node: Node, D: np.ndarray, x: np.ndarray) -> set[int]:
+    """The rows read by a search that hands no `best` down, and only compares what comes back."""
+    if "rows" in node:
+        return set(node["rows"])
+    near, far, gap = sides(node, x)
+    rows = opened_afresh(near, D, x)
+    return rows if gap > D[list(rows)].min() + CLEAR else rows | opened_afresh(far, D, x)
+
+
+def planted(rng: Rng, m: int, n: int, scale: float) -> tuple[Node, np.ndarray]:
+    X = np.round(rng.uniform(0, 10, (m, n)), 2) * scale
+    return kd_tree(X, 3), X
+
+
+def query(rng: Rng, X: np.ndarray, scale: float) -> tuple[np.ndarray, np.ndarray]:
+    """A point with one clear nearest neighbour, and its squared distances."""
+    while True:
+        x = (np.round(rng.uniform(0, 10, X.shape[1]), 2) + 0.003) * scale
+        D = ((X - x) ** 2).sum(axis=1)
+        if np.diff(np.sort(D)[:2]).item() > 0.02 * scale**2:
+            return x, D
+
+
+def across_the_root(rng: Rng, m: int, scale: float, side: int) -> tuple[Any, ...]:
+    """The nearest point is just over the first cut, which is so far off that a wrong test skips it."""
+    while True:
+        tree, X = planted(rng, m, 2, scale)
+        for _ in range(10):
+            x, D = query(rng, X, scale)
+            near, far, gap = sides(tree, x)
+            if side * (x[tree["axis"]] - tree["cut"]) < 0:
+                continue
+            at_home = min(D[rows].min() for rows, _ in leaves(near, x))
+            if at_home < 3 * gap and D.argmin() in next(leaves(far, x))[0]:
+                return tree, X, x, NOTHING_YET
+
+
+def searches(rng: Rng) -> Inputs:
+    for m, scale, side in ((4, 1, 1), (6, 0.05, 1), (7, 0.05, -1), (8, 20, 1), (5, 20, -1)):
+        yield across_the_root(rng, m, scale, side)
+    for m, n, place in ((12, 2, 0), (22, 4, 0), (20, 3, 1), (24, 2, 2), (18, 3, 3)):
+        # The nearest point is in the leaf that comes at `place`, counting from the query's own.
+        while True:
+            tree, X = planted(rng, m, n, 1)
+            x, D = query(rng, X, 1)
+            if D.argmin() in list(leaves(tree, x))[place][0]:
+                break
+        yield tree, X, x, NOTHING_YET
+    for m, place in ((3, 0), (10, 0), (13, 1), (15, 2)):
+        # The best so far is a row outside the tree, and `place` rows inside it are nearer.
+        X = planted(rng, m, 2, 1)[1]
+        x, D = query(rng, X, 1)
+        outside = int(np.argsort(D)[place])
+        yield kd_tree(X, 3, np.delete(np.arange(m), outside)), X, x, (float(D[outside]), outside)
+
+
+def with_decoy(X: np.ndarray, x: np.ndarray, rows: Any) -> np.ndarray:
+    """These rows move onto the query, but stay filed where they were."""
+    X = X.copy()
+    X[rows] = x
+    return X
+
+
+def ruled_out_from_the_start(rng: Rng) -> Inputs:
+    """Decoys behind gaps wider than the `best` that is passed in, which any order skips."""
+    # With a `side`, the query is on that side of the first cut and the whole other side is ruled out.
+    for m, n, scale, side in (
+        (7, 2, 1, 0),
+        (13, 2, 0.05, 1),
+        (13, 2, 0.05, -1),
+        (19, 3, 20, 0),
+        (25, 2, 20, 1),
+        (25, 2, 1, 0),
+    ):
+        while True:
+            X = planted(rng, m, n, scale)[1]
+            x, D = query(rng, X, scale)
+            outside = int(np.argsort(D)[1])
+            tree = kd_tree(X, 3, np.delete(np.arange(m), outside))
+            behind = {i for rows, gap in leaves(tree, x) if gap > 1.05 * D[outside] for i in rows}
+            decoys = sorted(behind - opened_afresh(tree, D, x))
+            beyond = side * (x[tree["axis"]] - tree["cut"]) > 1.1 * np.sqrt(D[outside]) + 0.04
+            if decoys and (beyond or not side):
+                break
+        yield tree, with_decoy(X, x, decoys), x, (float(D[outside]), outside)
+
+
+def ruled_out_on_the_way(rng: Rng) -> Inputs:
+    """Decoys in leaves that every systematic order skips, by what it has found before then."""
+    orders = list(product(("near", "far", "left", "right"), ("depth", "early", "breadth")))
+    for m in (36, 40, 44):
+        while True:
+            tree, X = planted(rng, m, 2, 1)
+            x = np.round(rng.uniform(0, 10, 2), 2) + 0.003
+            x[tree["axis"]] = tree["cut"] + rng.choice([-0.013, 0.013])
+            D = ((X - x) ** 2).sum(axis=1)
+            # An answer may test a far leaf against the near leaf beside it, and nothing else.
+            decoys = {
+                i
+                for near, far, gap in twigs(tree, x)
+                if gap > D[near["rows"]].min() + CLEAR
+                for i in far["rows"]
+            }
+            for first, manner in orders:
+                decoys = decoys and decoys - opened(tree, D, x, first, manner)
+            if decoys and np.diff(np.sort(D)[:2]).item() > 0.02:
+                break
+        yield tree, with_decoy(X, x, sorted(decoys)), x, NOTHING_YET
+
+
+def twigs(node: Node, x: np.ndarray) -> Iterator[tuple[Node, Node, float]]:
+    """`sides` of each branch whose two sides are leaves."""
+    if "rows" not in node:
+        near, far, gap = sides(node, x)
+        if "rows" in near and "rows" in far:
+            yield near, far, gap
+        yield from twigs(near, x)
+        yield from twigs(far, x)
+
+
+SCAN_LEAF = """
+if "rows" in node:
+    return min([best, *((np.sum((X[i] - x) ** 2), i) for i in node["rows"])])
+gap = x[node["axis"]] - node["cut"]
+"""
+WORK_LIST = """
+waiting = [(0, 0, node)]
+while waiting:
+    bound, _, node = waiting.pop(NEXT)
+    if bound >= best[0]:
+        continue
+    if "rows" in node:
+        for i in node["rows"]:
+            best = min(tuple(best), (float((X[i] - x) @ (X[i] - x)), int(i)))
+        continue
+    gap = x[node["axis"]] - node["cut"]
+    waiting.append((max(gap, 0) ** 2, id(node["left"]), node["left"]))
+    waiting.append((min(gap, 0) ** 2, id(node["right"]), node["right"]))
+return list(best)
+"""
+
+KD_SEARCH = Exercise(
+    "kd_search",
+    points=5,
+    parts=["squared distance", "row"],
+    aspects=[
+        Aspect("finds the nearest", 0.4, searches),
+        Aspect(
+            "prunes",
+            0.3,
+            ruled_out_from_the_start,
+            "It is right on ordinary trees, but it does not prune all that it should. The check "
+            "hid a decoy at distance 0 behind a cut whose squared gap exceeds `best[0]`: your "
+            "search should never get there.",
+        ),
+        Aspect(
+            "prunes by what it finds",
+            0.3,
+            ruled_out_on_the_way,
+            "It prunes by the `best` that it is given, but not by what it finds on the way, so it "
+            "reaches a decoy at distance 0. Test the gap against the newest `best`.",
+        ),
+    ],
+    hints=[
+        "Write the leaf first: the nearest of its rows, or `best` if that is nearer still. For a "
+        "branch, trust that `kd_search` already works on each side.",
+        "The sign of `x[axis] - cut` says which side is near. Each call returns a new `best`: "
+        "keep it, and pass it on to the next call.",
+        "Search the near side. Then, with the squared distance $d$ that comes back, search the far "
+        "side only if $(x_a - t)^2 < d$. Both sides of that test are squares.",
+    ],
+    probes=[
+        Clue(
+            "It is right when `best` starts at infinity, so a `best` that is passed in is "
+            "mishandled. Return it if nothing under the node is nearer.",
+            lambda args: {"best": NOTHING_YET},
+        ),
+        Clue(
+            "It is right when the tree is a single leaf, so the fault is at the branches: which "
+            "side is near, when the far side is skipped, or how `best` is handed on.",
+            lambda args: {
+                "node": {"rows": np.concatenate([r for r, _ in leaves(args["node"], args["x"])])}
+            },
+        ),
+    ],
+    mistakes=[
+        Mistake(
+            "You return the best point of the query's own leaf. A nearer one may lie across a "
+            "cut. Is the far side never searched, its result thrown away, or the test of the gap "
+            "the wrong way round?",
+            swap={"gap**2 < best[0]": "False"},
+        ),
+        Mistake(
+            "You miss neighbours when distances are below 1, as happens if the plain gap is "
+            "compared with a squared distance. Square the gap.",
+            swap={"gap**2": "abs(gap)"},
+        ),
+        Mistake(
+            "You miss neighbours on the left of a cut, as happens if the signed gap is compared "
+            "with a squared distance. Square the gap.",
+            swap={"gap**2": "gap"},
+        ),
+        Mistake(
+            "You return the last leaf's best point even when `best` was nearer. Compare the two.",
+            swap={" if distances[winner] < best[0] else best": ""},
+        ),
+        Mistake(
+            "The distance is right, but the row is a place within a leaf. Look it up in the "
+            "leaf's `rows`.",
+            swap={"rows[winner]": "winner"},
+        ),
+        Mistake(
+            "You return a plain distance. Work with squared distances throughout: in `best`, in "
+            "the leaves and in the test of the gap.",
+            swap={"np.sum((X[rows] - x) ** 2, axis=1)": "np.linalg.norm(X[rows] - x, axis=1)"}
+            | {"gap**2": "abs(gap)"},
+        ),
+        Mistake(
+            "You find the nearest point, but you also find the decoys, which lie behind cuts "
+            "that the gap rules out. Skip a side if its squared gap is at least `best[0]`.",
+            swap={"gap**2 < best[0]": "True"},
+            keeps=0.4,
+        ),
+        Mistake(
+            "You prune by the `best` that was passed in, but not by what you have found since, "
+            "so you reach a decoy. Test the gap against the newest `best`.",
+            SCAN_LEAF
+            + 'reach = {"left": max(gap, 0), "right": min(gap, 0)}\n'
+            + "return min(kd_search(node[s], X, x, best) for s in reach if reach[s] ** 2 < best[0])",
+            keeps=0.7,
+        ),
+    ],
+    right=[
+        # Left first, right first, far first, breadth first and smallest gap first.
+        SCAN_LEAF
+        + """
+if gap <= 0 or gap**2 <= best[0]:
+    best = kd_search(node["left"], X, x, best)
+if gap >= 0 or gap**2 <= best[0]:
+    best = kd_search(node["right"], X, x, best)
+return best
+""",
+        WORK_LIST.replace("NEXT", "-1"),
+        SCAN_LEAF
+        + """
+if abs(gap) < np.sqrt(best[0]):
+    best = kd_search(node["left" if gap > 0 else "right"], X, x, best)
+return kd_search(node["right" if gap > 0 else "left"], X, x, best)
+""",
+        WORK_LIST.replace("NEXT", "0"),
+        WORK_LIST.replace("NEXT", "waiting.index(min(waiting))"),
+        # Each side is searched afresh, and the results are compared afterwards.
+        SCAN_LEAF
+        + """
+near, far = (node["right"], node["left"]) if gap > 0 else (node["left"], node["right"])
+best = min(best, kd_search(near, X, x))
+return min(best, kd_search(far, X, x)) if gap * gap < best[0] else best
+""",
+        # The gap is tested before the near side has been searched.
+        SCAN_LEAF
+        + """
+order = ["right", "left"] if gap > 0 else ["left", "right"]
+for side in order if gap**2 < best[0] else order[:1]:
+    best = kd_search(node[side], X, x, best)
+return best
+""",
+    ],
+)
+
+EXERCISES = [
+    SQUARED_DISTANCES,
+    NEAREST_INDICES,
+    MAJORITY_VOTE,
+    KNN_PREDICT,
+    EDIT,
+    CONDENSE,
+    KD_SEARCH,
+]
