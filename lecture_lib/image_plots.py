@@ -36,14 +36,12 @@ def gallery(
 
 def samples(images: Images, per_class: int = 4) -> None:
     """A new figure: the first few training images of each class, a class in each column."""
-    columns = [
-        np.vstack(list(images.train_images[np.flatnonzero(images.train_labels == k)[:per_class]]))
-        for k in range(len(images.classes))
-    ]
-    size = (10, 0.92 * per_class + 0.6)
-    axes = plots.panels(len(columns), f"Training images: {images.name}", figsize=size)
-    for ax, column, name in zip(axes, columns, images.classes):
-        show(ax, column, name)
+    size = (10, 0.98 * per_class + 0.6)
+    axes = plots.panels(len(images.classes), f"Training images: {images.name}", figsize=size)
+    for label, (ax, name) in enumerate(zip(axes, images.classes)):
+        chosen = images.train_images[np.flatnonzero(images.train_labels == label)[:per_class]]
+        spaced = np.pad(chosen, [(0, 0), (0, 1), (0, 0), (0, 0)], constant_values=255)
+        show(ax, np.concatenate(spaced), name)
 
 
 def templates(W: np.ndarray) -> np.ndarray:

@@ -424,13 +424,13 @@ if ready(*ONE_VS_ALL):
 # epoch, and why? Would plain gradient descent, on all the images at once, suffer too?
 
 # %% [markdown] question="sorted_data" points=2
-# It will call nearly everything a truck. Each batch holds a single class, so its gradient is not an
-# estimate of the full gradient. On the last few dozen batches the loss is lowered simply by raising
-# the truck score and lowering the others whatever the image, and those steps overwrite much of what
-# was learnt before. Plain gradient descent is not affected: its gradient is a mean over all the
-# samples, and a mean does not depend on their order.
+# It will favour the classes that came last: far too many trucks, and hardly ever an airplane. Each
+# batch holds a single class, so its gradient is not an estimate of the full gradient. On the last
+# few dozen batches the loss is lowered simply by raising the truck score and lowering the others
+# whatever the image, and those steps undo what was learnt before. Plain gradient descent is not
+# affected: its gradient is a mean over all the samples, and a mean does not depend on their order.
 #
-# *Marking: 1 point for a bias towards the last class, because the latest batches hold nothing else.
+# *Marking: 1 point for a bias towards the last classes, because the latest batches hold nothing else.
 # 1 point for saying that the full gradient is the same in any order.*
 
 # %% [markdown]
@@ -663,7 +663,7 @@ check(softmax_gradient)
 #
 # (In the units of assignment 2 it is $\lambda = 1/C$.) The loss is convex, so a right loss and
 # gradient must lead to the same model. To reach the very bottom, we hand yours to SciPy's
-# general-purpose minimiser.
+# `minimize`, as in assignment 2.
 #
 # **Predict.** What shape is the border between two classes, where $w_k^\top x = w_l^\top x$?
 
@@ -809,7 +809,7 @@ if ready(one_vs_all_gradient, *SOFTMAX):
 # of the time: four times better than guessing, and far short of a person, at well over 90%.
 # One-vs-all is within a point or so. What softmax adds is mainly probabilities that fit together.
 #
-# Look at the templates. The frog is a green blob, the deer is a brown one on green, and the
+# Look at the CIFAR-10 templates. The frog is a green blob, the deer is a brown one on green, and the
 # automobile has a windscreen. The horse seems to have a neck and head at each end.
 #
 # ### Question 2

@@ -217,8 +217,8 @@ def plot_worst_mistakes(probabilities: np.ndarray, images: Images) -> None:
     wrong[np.arange(len(wrong)), images.test_labels] = 0
     worst = np.argsort(-wrong.max(axis=1))[:8]
     captions = [
-        f"is: {images.classes[images.test_labels[i]]}\n"
-        f"{images.classes[wrong[i].argmax()]}, {wrong[i].max():.0%}"
+        f"is {images.classes[images.test_labels[i]]}\n"
+        f"said {images.classes[wrong[i].argmax()]}\n{wrong[i].max():.0%} sure"
         for i in worst
     ]
     title = f"The most confident mistakes: {images.name}"
