@@ -82,7 +82,7 @@ def principal_components(images: Images, count: int) -> tuple[np.ndarray, np.nda
     from sklearn.decomposition import PCA
 
     def pixels(batch: np.ndarray) -> np.ndarray:
-        return batch.transpose(0, 3, 1, 2).reshape(len(batch), -1) / np.float32(255)
+        return np.moveaxis(batch, -1, 1).reshape(len(batch), -1) / np.float32(255)
 
     count = count if images.is_cifar else min(count, 40)
     pca = PCA(count, svd_solver="randomized", iterated_power=3, random_state=0)

@@ -1,6 +1,8 @@
 """What the tests share."""
 
 import json
+import subprocess
+import sys
 from pathlib import Path
 
 import nbformat
@@ -50,3 +52,22 @@ def grade(course, *options, assignment_id="01_logistic"):
     out = course.root / "out.json"
     run_course("grade", assignment_id, "--course", course.root, "--json", out, *options)
     return json.loads(out.read_text())["students"]
+
+
+def nbgrader(root, *args):
+    done = subprocess.run(
+        [sys.executable, "-m", "nbgrader", *args], cwd=root, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stderr[-3000:]
+    return done.stdout
+
+
+def nbgrader_scores(course, assignment_id):
+    """The automatic marks in the gradebook, by student and test."""
+    with course.gradebook() as gradebook:
+        return {
+            s.student_id: {
+                g.name: g.auto_score for n in s.notebooks for g in n.grades if g.auto_score
+            }
+            for s in gradebook.find_assignment(assignment_id).submissions
+        }

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import nbformat
-from nbconvert.preprocessors import Preprocessor
+from nbgrader.preprocessors import NbGraderPreprocessor
 from traitlets import Bool
 
 from autograder.course import Course
@@ -19,7 +19,7 @@ from autograder.grading.submission import grade_submission
 _jobs: dict[tuple[str, bool], Job] = {}  # nbgrader makes a new preprocessor for every notebook
 
 
-class ConfinedGrading(Preprocessor):
+class ConfinedGrading(NbGraderPreprocessor):
     unconfined = Bool(False, help="Run student code with your own rights.").tag(config=True)
 
     def preprocess(self, nb: nbformat.NotebookNode, resources: Any) -> tuple[Any, Any]:

@@ -42,6 +42,21 @@ class Run:
                 self._concern(
                     "The notebook took so long that its last ungraded cells were not run."
                 )
+        self._note_stray_pieces()
+
+    def _note_stray_pieces(self) -> None:
+        """Lost points beside an indented cell that cannot stand alone may be a split gone wrong."""
+        if all(result.status == "passed" for result in self.results.values()):
+            return
+        for step in self.book.steps:
+            if (
+                step.cell.kind == "code"
+                and step.is_own
+                and re.match(r"\n*[ \t]+\S", step.cell.source)
+            ):
+                self._concern(
+                    "A cell seems to be a piece of an answer, and could not be joined to it."
+                )
 
     def _execute(self, step: Step) -> None:
         limits = self.session.limits

@@ -1,0 +1,121 @@
+"""`course build` and `course init` never lose work, and an instructor can add an assignment."""
+
+import re
+import shutil
+import subprocess
+import sys
+
+import nbformat
+import pytest
+from support import ROOT, grade, hand_in, run_course, submission
+
+A = "01_logistic"
+
+
+@pytest.fixture
+def checkout(tmp_path):
+    for part in (
+        f"solutions/{A}.py",
+        f"solutions/rubrics/{A}.py",
+        f"notebooks/{A}.ipynb",
+        f"lecture_lib/checks/{A}.txt",
+    ):
+        (tmp_path / part).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(ROOT / part, tmp_path / part)
+    return tmp_path
+
+
+def replace(path, old, new):
+    assert old in path.read_text()
+    path.write_text(path.read_text().replace(old, new))
+
+
+def test_check_fails_until_a_change_is_built(checkout):
+    replace(checkout / "solutions" / f"{A}.py", "A pathologist", "A doctor")
+    assert f"{A}.ipynb" in run_course("build", "--check", "--course", checkout, expect=1)
+    run_course("build", "--course", checkout)
+    replace(checkout / "solutions" / "rubrics" / f"{A}.py", "You step uphill", "Uphill")
+    assert f"{A}.txt" in run_course("build", "--check", "--course", checkout, expect=1)
+
+
+def test_a_notebook_with_answers_is_not_overwritten(checkout):
+    path = checkout / "notebooks" / f"{A}.ipynb"
+    nbformat.write(submission(), path)
+    before = path.read_bytes()
+    assert "someone's answers" in run_course("build", "--course", checkout, expect=1)
+    assert path.read_bytes() == before
+
+
+def test_a_wrong_reference_gradient_stops_the_build(checkout):
+    replace(checkout / "solutions" / f"{A}.py", "errors / len(y)", "errors / len(y) * 2")
+    assert "central differences" in run_course("build", "--course", checkout, expect=1)
+
+
+def test_the_audit_finds_a_mistake_that_passes(checkout):
+    replace(
+        checkout / "solutions" / "rubrics" / f"{A}.py",
+        '"return 1 / np.exp(-z)"',
+        '"return 1 / (np.exp(-z) + 1)"',
+    )
+    assert "this mistake passes" in run_course("audit", "--seeds=1", "--course", checkout, expect=1)
+
+
+def test_init_again_keeps_the_seed_edits_and_grades(course):
+    hand_in(course, "a", submission())
+    grade(course)
+    source = course.source(A) / f"{A}.ipynb"
+    replace(source, "A pathologist", "My own words")
+    replace(course.root / "course.toml", "2048", "999")
+    kept = {
+        p: p.read_bytes()
+        for p in (source, course.root / "course.toml", course.root / "private_seed.txt")
+    }
+    assert "Kept your edited" in run_course("init", course.root, A)
+    assert {path: path.read_bytes() for path in kept} == kept
+    with course.gradebook() as gradebook:
+        assert gradebook.find_submission(A, "a").score == 15
+
+
+def test_a_change_that_nbgrader_refuses_leaves_the_release_whole(course):
+    hand_in(course, "a", submission())
+    grade(course)
+    release = (course.release(A) / f"{A}.ipynb").read_bytes()
+    replace(course.solutions / f"{A}.py", 'question="separable_data"', 'question="renamed"')
+    assert "left as it was" in run_course("build", "--course", course.root, expect=1)
+    assert (course.release(A) / f"{A}.ipynb").read_bytes() == release
+    assert grade(course, "--force")["a"]["score"] == 15
+
+
+def test_changed_points_are_used_after_a_build(course):
+    hand_in(course, "a", submission())
+    grade(course)
+    replace(course.solutions / "rubrics" / f"{A}.py", "points=3", "points=5")
+    run_course("build", "--course", course.root)
+    assert grade(course)["a"]["score"] == 17
+
+
+def test_the_manuals_example_assignment_works(course):
+    manual = (ROOT / "docs" / "writing.md").read_text()
+    source, rubric = re.findall(r"```python\n(.*?)```", manual, re.DOTALL)[:2]
+    (course.solutions / "09_perceptron.py").write_text(source)
+    (course.solutions / "rubrics" / "09_perceptron.py").write_text(rubric)
+    run_course("build", "--course", course.root)
+    run_course("audit", "09_perceptron", "--course", course.root)
+    for student, folder in (("right", course.source), ("blank", course.release)):
+        hand_in(
+            course,
+            student,
+            (folder("09_perceptron") / "09_perceptron.ipynb").read_bytes(),
+            "09_perceptron",
+        )
+    students = grade(course, "--full", assignment_id="09_perceptron")
+    assert (students["right"]["score"], students["blank"]["score"]) == (2, 0)
+    assert (
+        "Error"
+        not in (course.autograded("right", "09_perceptron") / "09_perceptron.ipynb").read_text()
+    )
+    visible = "from lecture_lib import check\ndef count_errors(w, X, y): return sum(y * (X @ w) > 0)\ncheck(count_errors)"
+    shown = subprocess.check_output(
+        [sys.executable, "-c", visible], cwd=course.release("09_perceptron"), text=True
+    )
+    assert "classified correctly" in shown

@@ -1,0 +1,86 @@
+"""Nothing that students receive holds a solution, a model answer or a hidden test."""
+
+import re
+import zipfile
+
+import pytest
+from support import ASSIGNMENTS, ROOT, run_course
+
+from autograder.course import Course
+
+
+def squeezed(text):
+    """Without white space, quotes and JSON's escapes, so that any file can be searched."""
+    return re.sub(r'\\n|[\s"\\,]', "", text)
+
+
+def secrets():
+    for assignment in ASSIGNMENTS.values():
+        for name in assignment.exercises:
+            code = [
+                line.partition("  #")[0] for line in assignment.solution_body(name).splitlines()
+            ]
+            yield name, squeezed("".join(code))
+            yield from (
+                (name, squeezed(line))
+                for line in code
+                if len(squeezed(line)) >= 40 and "import" not in line
+            )
+        for cell in assignment.cells:
+            if "question" in cell.metadata:
+                yield from (
+                    (cell.metadata["question"], squeezed(part)[:80])
+                    for part in cell.source.split("\n\n")
+                    if len(part) > 80
+                )
+    yield from (
+        ("marker", squeezed(m))
+        for m in ("BEGIN SOLUTION", "HIDDEN TESTS", "hidden_check", "*Marking")
+    )
+
+
+def leaks(files):
+    texts = {name: squeezed(content.decode()) for name, content in files.items()}
+    return [
+        (file, what, secret)
+        for what, secret in secrets()
+        for file, text in texts.items()
+        if secret in text
+    ]
+
+
+def files_in(*folders):
+    paths = [
+        p for folder in folders for p in folder.rglob("*") if p.is_file() and p.suffix != ".pyc"
+    ]
+    return {str(path): path.read_bytes() for path in paths}
+
+
+@pytest.fixture(scope="module")
+def whole_course(tmp_path_factory):
+    root = tmp_path_factory.mktemp("whole")
+    run_course("init", root)
+    return Course.open(root)
+
+
+def test_the_search_finds_every_secret_in_the_instructors_notebooks(whole_course):
+    found = {what for _, what, _ in leaks(files_in(whole_course.root / "source"))}
+    assert found == {what for what, _ in secrets()}
+
+
+def test_nothing_leaks(whole_course, monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    run_course("bundle", "--course", whole_course.root)
+    (bundle,) = [*tmp_path.glob("*.zip"), *whole_course.root.glob("*.zip")]
+    with zipfile.ZipFile(bundle) as archive:
+        files = {name: archive.read(name) for name in archive.namelist()}
+    files |= files_in(ROOT / "notebooks", ROOT / "lecture_lib", whole_course.root / "release")
+    assert leaks(files) == []
+    assert not any(whole_course.seed.encode() in content for content in files.values())
+
+
+def test_the_library_imports_neither_the_grader_nor_the_solutions():
+    for path in (ROOT / "lecture_lib").rglob("*.py"):
+        assert not re.search(
+            r"^\s*(from|import) (autograder|solutions|signal)", path.read_text(), re.M
+        )

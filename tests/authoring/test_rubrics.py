@@ -1,0 +1,32 @@
+"""Every rubric, held against its own right and wrong answers."""
+
+import pytest
+from support import ASSIGNMENTS, ROOT, run_course
+
+from autograder.authoring.audit import audit, suite_problems
+from lecture_lib.checking import visible_suite
+
+EXERCISES = [(a.id, name) for a in ASSIGNMENTS.values() for name in a.exercises]
+
+
+@pytest.mark.parametrize(("assignment_id", "name"), EXERCISES)
+def test_right_answers_pass_and_mistakes_are_named(assignment_id, name):
+    assignment = ASSIGNMENTS[assignment_id]
+    exercise = assignment.exercises[name]
+    assert len(exercise.right) >= 3 and len(exercise.mistakes) >= 3 and len(exercise.hints) >= 3
+    assert list(suite_problems(assignment, visible_suite(name))) == []
+    assert audit(assignment, name, seeds=20) == []
+
+
+def test_the_course_is_complete():
+    questions = [c for a in ASSIGNMENTS.values() for c in a.cells if "question" in c.metadata]
+    mistakes = {
+        m.says for a in ASSIGNMENTS.values() for e in a.exercises.values() for m in e.mistakes
+    }
+    assert len(ASSIGNMENTS) == 8
+    assert len(EXERCISES) >= 50 and len(questions) >= 16 and len(mistakes) >= 200
+    assert all("Marking" in cell.source for cell in questions)
+
+
+def test_the_committed_notebooks_are_current():
+    run_course("build", "--check", "--course", ROOT)
