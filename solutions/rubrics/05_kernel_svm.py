@@ -1138,7 +1138,7 @@ IS_VALID_GRAM = Exercise(
 
 def step_problem(rng: Rng, y_i: int, y_j: int, stop: str, C: float) -> tuple[Any, ...]:
     """A step that ends at the `stop`: the "top" of the parabola, or the bound of "i" or "j"."""
-    room_i, room_j = np.round(rng.uniform(0.6, 0.8, 2), 2)
+    room_i, room_j = np.round(rng.uniform(0.7, 0.8, 2), 2)
     short = round(rng.uniform(0.15, 0.3), 2)
     room_i, room_j = short if stop == "i" else room_i, short if stop == "j" else room_j
     pair = np.array([1 - room_i if y_i == 1 else room_i, room_j if y_j == 1 else 1 - room_j])
@@ -1149,7 +1149,7 @@ def step_problem(rng: Rng, y_i: int, y_j: int, stop: str, C: float) -> tuple[Any
     X[:2] = np.abs(X[:2]) + [[1.5, 0], [0, 0]]
     X[0, 0] += X[1, 0]
     # Sample 4 is placed so that the top of the parabola is where it is wanted.
-    apart, top = X[0] - X[1], C * (short if stop == "top" else rng.uniform(0.4, 0.5))
+    apart, top = X[0] - X[1], C * rng.uniform(0.4, 0.5)
     slope = y_i - y_j - apart @ X.T @ (alpha * y)
     X[4] = np.round(X[4] + apart * (slope / (apart @ apart) - top) / C, 2)
     order = rng.permutation(6)
@@ -1412,6 +1412,9 @@ def smo_problems(rng: Rng) -> Inputs:
     """Some 30 steps are enough. The limit keeps an answer that never settles cheap to judge."""
     for index, problem in enumerate(problems(rng)):
         yield *problem, (1e-3, 1e-4)[index % 2], 80 + 5 * index
+    # With so small a C the box stops the first step, and a stale r leads to a second pair.
+    problem = solved(rng, 2)
+    yield *problem.build(rng)[1:], problem.C / 20, 1e-3, 60
 
 
 def awkward_smo_problems(rng: Rng) -> Inputs:
