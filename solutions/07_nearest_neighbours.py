@@ -72,7 +72,7 @@ print("0.3 - (0.1 + 0.2):     ", 0.3 - (0.1 + 0.2))
 #
 # Loops pass the check, but **this one needs vectorising**: later cells ask it for hundreds of millions
 # of distances. With the matrix product they take seconds. Subtracting every pair of rows by
-# broadcasting takes a minute or two, and a Python loop over the training rows takes so long that those
+# broadcasting takes several minutes, and a Python loop over the training rows takes so long that those
 # cells decline to run.
 
 # %%
@@ -601,7 +601,9 @@ lesson.kd_tree(four, leaf_size=2)
 # ### Exercise: `kd_search`
 #
 # To search a side is the same task on a smaller tree, so the function may call itself. `"rows" in node` tells you
-# whether a node is a leaf. To see that you prune, the check also uses doctored trees, with a very near decoy misfiled
+# whether a node is a leaf. Measure a leaf's points with one NumPy expression, or section 8 will keep you waiting.
+#
+# To see that you prune, the check also uses doctored trees, with a very near decoy misfiled
 # in a leaf that the gap rules out. A search that prunes never finds it.
 
 # %%

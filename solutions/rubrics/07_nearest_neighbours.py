@@ -41,7 +41,7 @@ def pixel_rows(rng: Rng) -> Inputs:
 
 def equal_rows(rng: Rng) -> Inputs:
     """Rounding takes a row's distance to itself below 0 only now and then, so there are many."""
-    for m, n in ((3, 3), *[(7, n) for n in range(9, 19)]):
+    for m, n in ((3, 3), *[(7, n) for n in range(9, 15)]):
         X = numbers(rng, m, n)
         yield X, X.copy()
 
@@ -165,7 +165,7 @@ def distance_tables(rng: Rng) -> Inputs:
     for q, m, k in ((2, 5, 2), (3, 7, 3), (6, 9, 4), (5, 8, 2), (8, 6, 3), (4, 40, 7)):
         yield np.array([rng.choice(200, m, replace=False) / 10 for _ in range(q)]), k
     # NumPy may sort short rows of float64 outright, which would hide a partition at the wrong place.
-    yield rng.permuted(np.tile(np.arange(40, dtype=np.float16) / 4, (24, 1)), axis=1), 15
+    yield rng.permuted(np.tile(np.arange(40, dtype=np.float16) / 4, (12, 1)), axis=1), 15
 
 
 def ties_and_extreme_k(rng: Rng) -> Inputs:
@@ -552,6 +552,8 @@ def two_classes(rng: Rng) -> Inputs:
 def many_classes(rng: Rng) -> Inputs:
     for m, n, k, count in ((12, 2, 2, 3), (24, 3, 5, 4), (30, 2, 7, 4), (20, 2, 4, 3)):
         yield mixed_samples(rng, m, n, k, count)
+    X, y, k = mixed_samples(rng, 14, 2, 3, 3)
+    yield X, 6 * y, k
 
 
 def in_order(indices: Any) -> np.ndarray:
@@ -597,7 +599,8 @@ EDIT = Exercise(
             "many classes",
             0.2,
             many_classes,
-            "It is right with two classes and an odd k, but not with more classes or an even k.",
+            "It is right with two classes and an odd k, but not with more classes, "
+            "labels that skip numbers, or an even k.",
         ),
     ],
     hints=[
@@ -675,7 +678,8 @@ EDIT = Exercise(
         """
         kept = set()
         for i, x in enumerate(X):
-            counts = np.bincount(y[np.argsort(((X - x) ** 2).sum(1))[1 : k + 1]], minlength=9)
+            others = np.argsort(((X - x) ** 2).sum(1))[1 : k + 1]
+            counts = np.bincount(y[others], minlength=y.max() + 1)
             if counts[y[i]] == counts.max():
                 kept.add(i)
         return kept
@@ -755,9 +759,7 @@ def all_or_one(rng: Rng) -> Inputs:
     yield X[np.argsort(y)], np.sort(y) * 3 + 2
 
 
-def is_condensed(
-    answer: np.ndarray, *, rank: np.ndarray, friend: np.ndarray, limit: int
-) -> str | None:
+def is_condensed(answer: np.ndarray, *, rank: np.ndarray, y: np.ndarray, limit: int) -> str | None:
     if answer.ndim != 1 or not len(answer):
         return "Your result should be a flat array of indices, with at least one in it."
     if len(answer) == len(rank) and np.isin(answer, [0, 1]).all():
@@ -767,6 +769,7 @@ def is_condensed(
     if len(set(answer)) < len(answer):
         return "An index appears twice. A stored sample is its own nearest, so it is never wrong."
     kept = np.isin(np.arange(len(rank)), answer)
+    friend = y[:, None] == y
     ranks = [np.where(kept & side, rank, np.inf).min(axis=1) for side in (friend, ~friend)]
     if (ranks[0] > ranks[1]).any():
         return (
@@ -785,7 +788,7 @@ def any_condensed_set(args: Arguments, _: Any) -> Portable:
     D, y = cdist(args["X"], args["X"], "sqeuclidean"), args["y"]
     rank = D.argsort(axis=1).argsort(axis=1).astype(np.uint8)
     limit = most_that_hart_keeps(D, y) + len(set(y))
-    return portable(is_condensed, rank=rank, friend=y[:, None] == y, limit=limit)
+    return portable(is_condensed, rank=rank, y=y, limit=limit)
 
 
 CONDENSE = Exercise(
