@@ -953,7 +953,8 @@ if ready(dual_objective, smo_step):
 #
 # ### Exercise: `smo_pair`
 #
-# Remember that a free support vector is both a floor and a ceiling.
+# Remember that a free support vector is both a floor and a ceiling. This one needs vectorising: in
+# section 10 it runs tens of thousands of times on 2,000 samples.
 
 # %%
 def smo_pair(alpha: np.ndarray, r: np.ndarray, y: np.ndarray, C: float) -> tuple[int, int]:

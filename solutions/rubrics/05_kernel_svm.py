@@ -1413,8 +1413,8 @@ def smo_problems(rng: Rng) -> Inputs:
     for index, problem in enumerate(problems(rng)):
         yield *problem, (1e-3, 1e-4)[index % 2], 80 + 5 * index
     # With so small a C the box stops the first step, and a stale r leads to a second pair.
-    problem = solved(rng, 2)
-    yield *problem.build(rng)[1:], problem.C / 20, 1e-3, 60
+    planted = solved(rng, 2)
+    yield *planted.build(rng)[1:], planted.C / 20, 1e-3, 60
 
 
 def awkward_smo_problems(rng: Rng) -> Inputs:
