@@ -9,6 +9,7 @@ from xml.etree import ElementTree
 
 import nh3
 from latex2mathml.converter import convert_to_element
+from latex2mathml.symbols_parser import convert_symbol
 from markdown_it import MarkdownIt
 from markupsafe import Markup
 from mdit_py_plugins.amsmath import amsmath_plugin
@@ -86,6 +87,9 @@ def _mathml(latex: str, options: dict[str, Any]) -> str:
         return as_written
     for element in math.iter():  # its text holds character references, which would be escaped twice
         element.text = html.unescape(element.text or "")
+        if re.fullmatch(r"\\[a-zA-Z]+", element.text):  # a command that it left, as in `\Big\lceil`
+            point = convert_symbol(element.text)
+            element.text = chr(int(point, 16)) if point else element.text[1:]
         if element.tag == "mi" and len(element.text) > 1:  # or `\log p` would read "logp"
             element.tag = "mo"
             element.attrib.update(lspace="0.15em", rspace="0.15em")

@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from itertools import takewhile
 from pathlib import Path
 
 from autograder.classroom.layouts import BLACKBOARD, CANVAS, MOODLE
@@ -161,8 +162,11 @@ def _canvas(table: Table) -> Sheet | None:
     name = table.find("student", "lastname")
     if name is None or (key := table.find("id")) is None:
         return None
-    extra = [row for row in table.body if not cell(row, key)]
-    points = next((row for row in extra if "points-possible" in map(slug, row)), [])
+    # Whatever its language, the row of points is the one with numbers above the first student.
+    above = takewhile(lambda row: not cell(row, key), table.body)
+    numeric = [row for row in above if any(text.strip()[:1].isdigit() for text in row)]
+    labelled = [row for row in table.body if "points-possible" in map(slug, row)]
+    points = next(iter(labelled + numeric), [])
     columns = [
         Column(index, match[1] if match else title, cell(points, index))
         for index, title in enumerate(table.header)
@@ -171,7 +175,9 @@ def _canvas(table: Table) -> Sheet | None:
         and slug(cell(points, index)) != "read-only"
         and not re.search(r"(current|final) (score|points|grade)$", title, re.IGNORECASE)
     ]
-    return Sheet(CANVAS, table, table.students(lambda row: cell(row, key), name), columns)
+    # A spreadsheet may have written the id 12 as 12.0.
+    students = table.students(lambda row: re.sub(r"[.,]0$", "", cell(row, key)), name)
+    return Sheet(CANVAS, table, students, columns)
 
 
 def _blackboard(table: Table) -> Sheet | None:

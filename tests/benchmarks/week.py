@@ -1,6 +1,5 @@
 """Time an instructor's week on a made-up class: python tests/benchmarks/week.py [STUDENTS]"""
 
-import resource
 import subprocess
 import sys
 import tempfile
@@ -11,17 +10,14 @@ from autograder.classroom.demo import DOWNLOAD, GRADEBOOK, make_demo
 
 
 def timed(folder, *arguments):
-    def cpu():
-        return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-
-    start, used = time.perf_counter(), cpu()
+    start = time.perf_counter()
     command = [sys.executable, "-m", "autograder", *arguments]
     done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
     if done.returncode:
         sys.exit(done.stdout + done.stderr)
     seconds = time.perf_counter() - start
     said = done.stdout.splitlines()[0]
-    print(f"{arguments[0]:9}{seconds:6.1f} s ({cpu() - used:5.1f} s of CPU)  {said}")
+    print(f"{arguments[0]:9}{seconds:6.1f} s  {said}")
     return seconds
 
 

@@ -39,6 +39,8 @@ def test_the_plain_csv(graded):
         (CANVAS.replace(",", ";").replace(".", ","), ";", ["7,89", "6,84"]),
         (CANVAS.replace(",", ";"), ";", ["7.89", "6.84"]),
         (CANVAS.replace(",", "\t"), "\t", ["7.89", "6.84"]),
+        (CANVAS.replace("Points Possible", "Puntos posibles"), ",", ["7.89", "6.84"]),
+        (CANVAS.replace("Ada,1", "Ada,1.0"), ",", ["7.89", "6.84"]),
         (CANVAS.upper(), ",", ["7.89", "6.84"]),
         (CANVAS.replace("\n", "\n,,,,\n\n"), ",", ["7.89", "6.84"]),
         ("Grades, spring\n\n" + CANVAS, ",", ["7.89", "6.84"]),
@@ -48,8 +50,8 @@ def test_the_plain_csv(graded):
 def test_a_spreadsheet_s_habits_change_no_grade_and_no_other_cell(graded, text, delimiter, grades):
     expected = cells(text, delimiter)
     for row in expected:
-        if row[1:2] in (["1"], ["2"]):
-            row[4] = grades[int(row[1]) - 1]
+        if row[1:2] in (["1"], ["1.0"], ["2"]):
+            row[4] = grades[row[1] == "2"]
     assert cells(fill(graded, text)[0], delimiter) == expected
 
 

@@ -49,6 +49,9 @@ def test_the_zip_s_own_scripts(course):
         unpack(course, root / "source")
         shutil.copy(course.root / "gradescope" / f"{A}.zip", root / "autograder.zip")
         env = os.environ | {"AUTOGRADER_ROOT": scratch, "UV_COMPILE_BYTECODE": "0"}
+        folders = env["PATH"].split(os.pathsep)  # this venv's programs are not on Gradescope
+        kept = [f for f in folders if Path(f, "uv").exists() or not Path(f, "nbgrader").exists()]
+        env["PATH"] = os.pathsep.join(kept)
 
         def results(notebook):
             shutil.rmtree(root / "submission", ignore_errors=True)

@@ -1,9 +1,13 @@
 import re
 
+import nbformat
 import pytest
 from bs4 import BeautifulSoup
 from classroom_support import SCRIPT, A, do, mark, page_of
-from support import ASSIGNMENTS, run_course
+from nbformat.v4 import new_code_cell, new_notebook
+from nbgrader.converters import GenerateAssignment
+from nbgrader.coursedir import CourseDirectory
+from support import ASSIGNMENTS, grade, hand_in, run_course
 
 from autograder.classroom import rendering
 
@@ -63,6 +67,11 @@ def test_an_answer_links_to_no_script_and_loads_no_picture():
     assert not BeautifulSoup(rendering.markdown(text), "html.parser").select("[src], [href]")
 
 
+def test_mathematics_shows_no_raw_command():
+    page = BeautifulSoup(rendering.markdown(r"$\arg\max \Big\lceil x < 1$"), "html.parser")
+    assert words(page.math) == "argmax⌈x<1"
+
+
 def test_only_the_instructor_s_html_is_kept():
     assert "<details>" in rendering.markdown("<details>Why?</details>", authored=True)
     assert "<details>" not in rendering.markdown("<details>Why?</details>")
@@ -73,3 +82,25 @@ def test_the_demo_goes_from_download_to_report(tmp_path):
     assert "28 grades" in said
     assert read(tmp_path / "demo" / "reports" / f"{A}.html").select("#mistakes td")
     assert "in use" in run_course("demo", tmp_path, expect=1)
+
+
+def test_a_plain_nbgrader_assignment_gets_feedback_without_its_hidden_test(course):
+    def cell(source, grade_id, **kind):
+        flags = {"schema_version": 3, "grade": False, "solution": False, "locked": False}
+        return new_code_cell(source, metadata={"nbgrader": flags | kind | {"grade_id": grade_id}})
+
+    answer = "def square(x):\n    ### BEGIN SOLUTION\n    return x**2\n    ### END SOLUTION"
+    test = "### BEGIN HIDDEN TESTS\nassert square(1234) == 1522756\n### END HIDDEN TESTS"
+    cells = [cell(answer, "code", solution=True), cell(test, "test", grade=True, points=3)]
+    course.source("ps1").mkdir()
+    nbformat.write(new_notebook(cells=cells), course.source("ps1") / "ps1.ipynb")
+    directory = CourseDirectory(config=course.config, root=str(course.root), assignment_id="ps1")
+    GenerateAssignment(coursedir=directory, config=course.config).start()
+    notebook = nbformat.read(course.release("ps1") / "ps1.ipynb", as_version=4)
+    notebook.cells[0].source = "def square(x):\n    raise ValueError(x)"
+    hand_in(course, "ada", notebook, "ps1")
+    grade(course, assignment_id="ps1")
+    run_course("feedback", "ps1", "--course", course.root)
+    text = words(read(course.feedback("ada", "ps1") / "ps1.html"))
+    assert "test 0 / 3" in text
+    assert "1234" not in text

@@ -28,4 +28,5 @@ UV_COMPILE_BYTECODE="${UV_COMPILE_BYTECODE:-1}" uv pip install --python "$python
 cp -R "$root/source/package/." "$("$python" -c 'import sysconfig; print(sysconfig.get_path("purelib"))')"
 
 cd "$root/source/course"
+PATH="$runtime/venv/bin:$PATH"  # nbgrader runs `alembic` to make a gradebook
 "$python" -m nbgrader generate_assignment {{ assignment | shell }} --force
