@@ -18,6 +18,8 @@ PACKAGED = Path(__file__).parents[1]
 TEMPLATES = Path(__file__).with_name("templates")
 SEED_FILE = "private_seed.txt"
 CONFIG_FILE = "nbgrader_config.py"
+TIMESTAMP, SECRET = "timestamp.txt", "submission_secret.txt"
+RECEIPTS = (TIMESTAMP, SECRET)  # beside a submission; `nbgrader release_feedback` needs both
 
 
 @dataclass(frozen=True)

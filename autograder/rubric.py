@@ -67,9 +67,8 @@ class Exercise:
     parts: Sequence[str] = ()  # the names of the values, if a tuple is returned
     tolerance: float = 1e-5
     view: Portable | None = None  # maps every right answer to one form, such as sorted
-    accept: Callable[[dict[str, Any], Any], Portable] | None = (
-        None  # from arguments and reference result
-    )
+    # From a case's arguments and reference result to a test of properties, or None to compare.
+    accept: Callable[[dict[str, Any], Any], Portable | None] | None = None
 
 
 def portable(function: Callable[..., Any], **bound: Any) -> Portable:

@@ -1,5 +1,6 @@
 """Sliders that redraw a figure."""
 
+import gc
 import inspect
 import io
 from collections.abc import Callable, Iterable
@@ -54,6 +55,9 @@ def slider(draw: Callable[..., Any], panels: int = 1, **choices: Iterable[Any]) 
     image = ipywidgets.Image(value=picture(*(c.value for c in controls)), format="png")
     image.layout.width = f"{canvas.get_width_height()[0]}px"
     errors = ipywidgets.Output()
+    # Or the garbage collector walks through every library mid-redraw, which doubles its time.
+    gc.collect()
+    gc.freeze()
 
     @errors.capture(clear_output=True)
     def redraw(_: Any) -> None:

@@ -61,7 +61,10 @@ def installed():
             check=True,
         )
         subprocess.run(
-            [venv / "bin" / "course", "init", root / "course", "01_logistic"], check=True, cwd=root
+            [venv / "bin" / "course", "init", root / "course", "01_logistic"],
+            check=True,
+            cwd=root,
+            env=os.environ | {"PATH": os.defpath},
         )
         yield root, venv / "bin" / "course", packages
 

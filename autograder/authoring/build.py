@@ -10,19 +10,20 @@ from autograder.errors import CourseError
 from autograder.files import write_atomically
 from lecture_lib.judge import codec
 
+FORMAT = 1  # raise it when the judge's records change, and every build draws the suites again
+
 
 def checks_text(assignment: Assignment, stored: Path) -> str:
-    """A fingerprint, then a line an exercise: its name and its suite.
+    """A heading, then a line an exercise: its name and its suite.
 
     The last digits of the values vary between machines, so `stored` is kept if it is current.
     """
-    if stored.exists() and (text := stored.read_text(encoding="utf-8")).startswith(
-        assignment.fingerprint
-    ):
+    heading = f"format {FORMAT} {assignment.fingerprint}"
+    if stored.exists() and (text := stored.read_text(encoding="utf-8")).startswith(heading):
         return text
     suites = draw_suites(assignment, VISIBLE_SEED)
     lines = [f"{name} {codec.dumps(suite)}" for name, suite in suites.items()]
-    return "\n".join([assignment.fingerprint, *lines, ""])
+    return "\n".join([heading, *lines, ""])
 
 
 def require_distinct_names(assignments: list[Assignment]) -> None:

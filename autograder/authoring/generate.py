@@ -99,8 +99,8 @@ def _regenerate(course: Course, assignment: str, files: dict[Path, str]) -> None
         for path, content in before.items():
             write_atomically(path, content)
         raise CourseError(
-            f"nbgrader could not generate {assignment}, so it is left as it was. Exercises and "
-            "questions cannot be added, removed or renamed once work has been graded.\n"
+            f"nbgrader could not generate {assignment}, so it is left as it was. One cause is "
+            "adding, removing or renaming a graded cell after work has been graded. It said:\n"
             + "\n".join(problems.lines[1:2])
         ) from error
 

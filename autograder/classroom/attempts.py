@@ -43,7 +43,6 @@ def attempts_folder(course: Course, assignment: str) -> Path:
 
 
 def _path(course: Course, assignment: str) -> Path:
-
     return course.root / "attempts" / f"{assignment}.json"
 
 

@@ -12,11 +12,10 @@ from nbgrader.utils import is_solution
 from autograder.authoring.assignment import checked_name
 from autograder.classroom import rendering
 from autograder.classroom.hiding import HideTests
-from autograder.classroom.importing import RECEIPTS
 from autograder.classroom.marks import ClassMarks, Mark, Standing
 from autograder.classroom.tasks import Task, grade_id, list_tasks, released_notebooks
 from autograder.classroom.templating import render
-from autograder.course import Course
+from autograder.course import RECEIPTS, Course
 from autograder.errors import CourseError
 from autograder.files import write_atomically
 

@@ -22,11 +22,8 @@ from autograder.classroom.attempts import (
 from autograder.classroom.deadlines import record_time
 from autograder.classroom.layouts import PLAIN, Expected, Upload, may_hold_notebook, recognise
 from autograder.classroom.roster import assign_ids, enrol
-from autograder.course import Course
+from autograder.course import RECEIPTS, SECRET, TIMESTAMP, Course
 from autograder.errors import CourseError
-
-SECRET = "submission_secret.txt"
-RECEIPTS = (times.TIMESTAMP, SECRET)  # `nbgrader release_feedback` fails without either
 
 
 @dataclass
@@ -145,7 +142,7 @@ class _Shelf:
         else:
             (summary.updated if self.submitted.exists() else summary.new).append(self.student)
             self._submit(offered, summary)
-        stamp = self.submitted / times.TIMESTAMP
+        stamp = self.submitted / TIMESTAMP
         if offered.late and not (
             stamp.exists() and times.is_known(times.read_timestamp(stamp.read_bytes(), stamp))
         ):

@@ -9,7 +9,8 @@ from datetime import datetime, tzinfo
 from pathlib import PurePosixPath
 
 from autograder.classroom.archives import Entry
-from autograder.classroom.times import TIMESTAMP, read_timestamp, to_utc
+from autograder.classroom.times import read_timestamp, to_utc
+from autograder.course import TIMESTAMP
 
 CANVAS, MOODLE, BLACKBOARD, PLAIN = "Canvas", "Moodle", "Blackboard", "plain folder"
 MOODLE_NAME = re.compile(r"(.*?)_([0-9]+)_assignsubmission_[a-z]+[_/]*(.+)", re.DOTALL)

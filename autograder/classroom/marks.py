@@ -15,7 +15,7 @@ from autograder.classroom import times
 from autograder.classroom.attempts import Imported, load_record
 from autograder.classroom.deadlines import find_assignment
 from autograder.classroom.templating import counted
-from autograder.course import Course
+from autograder.course import TIMESTAMP, Course
 from autograder.grading.batch import ungraded_students
 from autograder.results import StudentResult, load_results
 
@@ -177,7 +177,7 @@ def _outdated(course: Course, assignment: str, student: str, graded: datetime | 
     folder = course.submitted(student, assignment)
     if folder.exists() and not course.autograded(student, assignment).exists():
         return True
-    stamp = folder / times.TIMESTAMP
+    stamp = folder / TIMESTAMP
     return stamp.exists() and times.read_timestamp(stamp.read_bytes(), stamp) != graded
 
 

@@ -6,10 +6,10 @@ from zoneinfo import ZoneInfo
 
 from nbgrader.utils import parse_utc
 
+from autograder.course import TIMESTAMP
 from autograder.errors import CourseError
 from autograder.files import write_atomically
 
-TIMESTAMP = "timestamp.txt"
 # nbgrader needs a time for every submission. This one is before any due date, and plainly not real.
 UNKNOWN = datetime(1970, 1, 1)
 

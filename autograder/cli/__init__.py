@@ -1,5 +1,7 @@
 """The `course` command. Each command imports what it needs when it runs, so `--help` is quick."""
 
+import os
+import sysconfig
 from typing import Any
 
 import click
@@ -25,3 +27,7 @@ class Commands(click.Group):
 @click.version_option(package_name="classifier-course")
 def main() -> None:
     """Study, teach and grade the course on linear and kernel classifiers."""
+    # nbgrader runs `alembic` by name, and the start page `course`, even if no venv is activated.
+    scripts, path = sysconfig.get_path("scripts"), os.environ.get("PATH", "")
+    if scripts not in path.split(os.pathsep)[:1]:
+        os.environ["PATH"] = scripts + os.pathsep + path

@@ -3,7 +3,6 @@
 import os
 import subprocess
 import sys
-import sysconfig
 from pathlib import Path
 
 import click
@@ -40,8 +39,6 @@ def lab(words: tuple[str, ...]) -> None:
     command += [f"--LabApp.default_url=/lab/tree/{workspace.START_PAGE}", *options]
     if hasattr(os, "geteuid") and os.geteuid() == 0 and "--allow-root" not in options:
         command.append("--allow-root")
-    # The start page runs `course`, which is on the path only if the environment is activated.
-    os.environ["PATH"] = sysconfig.get_path("scripts") + os.pathsep + os.environ.get("PATH", "")
     if os.name == "nt":
         sys.exit(subprocess.call(command))
     os.execv(sys.executable, command)

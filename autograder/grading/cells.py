@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 
@@ -25,7 +26,7 @@ class Cell:
     @property
     def text(self) -> str:
         """The source without the differences in white space that editors make."""
-        return "\n".join(line.rstrip() for line in self.source.strip().splitlines())
+        return _tidied(self.source)
 
     # What follows is meaningful only for the instructor's cells.
 
@@ -50,6 +51,11 @@ class Cell:
     @property
     def points(self) -> float:
         return float(self.marks.get("points", 0))
+
+
+@lru_cache(maxsize=512)
+def _tidied(source: str) -> str:
+    return "\n".join(line.rstrip() for line in source.strip().splitlines())
 
 
 def read_cells(content: bytes) -> list[Cell]:

@@ -5,6 +5,7 @@ from typing import Any
 
 from autograder.grading.cells import joined
 
+Outputs = list[dict[str, Any]]
 IMAGES = ("image/png", "image/jpeg")
 BASE64 = re.compile(r"[A-Za-z0-9+/=\s]*")
 # A space breaks a tag, a link or a TeX link, and changes nothing in mathematics such as $a<b$.
@@ -30,9 +31,9 @@ def inert_bundle(bundle: Any) -> dict[str, str]:
     }
 
 
-def inert_outputs(outputs: Any) -> list[dict[str, Any]]:
+def inert_outputs(outputs: Any) -> Outputs:
     """Valid outputs, from a saved notebook or from the student's process."""
-    kept: list[dict[str, Any]] = []
+    kept: Outputs = []
     for output in outputs if isinstance(outputs, list) else []:
         kind = output.get("output_type") if isinstance(output, dict) else None
         if kind == "stream":
@@ -49,6 +50,10 @@ def inert_outputs(outputs: Any) -> list[dict[str, Any]]:
             count = {"execution_count": None} if kind == "execute_result" else {}
             kept.append({"output_type": kind, "data": data, "metadata": {}, **count})
     return kept
+
+
+def errors_in(outputs: Outputs) -> Outputs:
+    return [output for output in outputs if output["output_type"] == "error"]
 
 
 def note(text: str) -> dict[str, Any]:

@@ -6,12 +6,12 @@ import zipfile
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
+from autograder.course import RECEIPTS
 from autograder.grading.cells import Cell, read_cells
 from autograder.grading.job import Template
 from autograder.grading.names import names_in
 from autograder.settings import MEGABYTE, Limits
 
-TIMESTAMP = "timestamp.txt"
 CLUTTER = {"__MACOSX", "__pycache__", "lecture_lib"}
 MAX_FILES = 1000
 MAX_CELLS = 3000
@@ -77,8 +77,8 @@ def read_upload(folder: Path, limits: Limits) -> Upload:
 
 
 def take_in(upload: Upload, templates: list[Template], limits: Limits) -> Intake:
-    upload = Upload(dict(upload.files), list(upload.refused))
-    upload.files.pop(TIMESTAMP, None)
+    files = {name: data for name, data in upload.files.items() if name not in RECEIPTS}
+    upload = Upload(files, list(upload.refused))
     for name in [name for name in upload.files if name.lower().endswith(".zip")]:
         _unzip(name, upload, limits)
     intake = Intake(problems=list(upload.refused))
@@ -178,5 +178,5 @@ def _add_files_beside_notebooks(intake: Intake) -> None:
     intake.data = {
         name: data
         for name, data in intake.data.items()
-        if name not in folders and name != TIMESTAMP and len(name.encode(errors="replace")) < 200
+        if name not in folders and name not in RECEIPTS and len(name.encode(errors="replace")) < 200
     }

@@ -1,6 +1,7 @@
 """All that grading an assignment needs from the course, as one value that workers can be sent."""
 
 import hashlib
+import json
 import re
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -115,6 +116,9 @@ def _templates(course: Course, assignment: str) -> list[Template]:
                 template = Template(notebook.name, read_cells(path.read_bytes()))
             except (FileNotFoundError, ValueError) as error:
                 raise CourseError(f"{path} is missing or damaged. {again}") from error
+            kernel = json.loads(path.read_bytes())["metadata"].get("kernelspec", {})
+            if kernel.get("language", "python") != "python":
+                raise CourseError(f"{path} is not a Python notebook, and only those can be graded.")
             stored = {cell.name: cell for cell in notebook.source_cells}
             points = {cell.name: cell.max_score for cell in notebook.grade_cells}
             if points != {c.grade_id: c.points for c in template.cells if c.marks.get("grade")}:

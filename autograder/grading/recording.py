@@ -9,11 +9,11 @@ from nbgrader.utils import parse_utc
 from sqlalchemy import event, insert, select, update
 from sqlalchemy.exc import OperationalError
 
-from autograder.course import Course
+from autograder.course import SECRET, TIMESTAMP, Course
 from autograder.errors import CourseError
 from autograder.files import write_atomically
 from autograder.grading.cells import read_cells
-from autograder.grading.intake import TIMESTAMP, Upload
+from autograder.grading.intake import Upload
 from autograder.grading.submission import Graded, GradedNotebook
 from autograder.results import save_result
 
@@ -67,7 +67,10 @@ class Recorder:
                 f"The gradebook could not be written: {error.orig}. It is as it was before this "
                 "student, and the next run goes on from here."
             ) from error
-        self._write_files(student, timestamp, graded)
+        receipts = [SECRET, TIMESTAMP] if timestamp else [SECRET]
+        self._write_files(
+            student, graded, {n: upload.files[n] for n in receipts if n in upload.files}
+        )
         self._apply_late_plugin(student, graded)
         save_result(self.course, self.assignment, student, graded.result)
 
@@ -151,19 +154,17 @@ class Recorder:
         for cell, row in existing.items():
             self._set(model, row, **rows[cell])
 
-    def _write_files(self, student: str, timestamp: datetime | None, graded: Graded) -> None:
+    def _write_files(self, student: str, graded: Graded, receipts: dict[str, bytes]) -> None:
         folder = self.course.autograded(student, self.assignment)
         if folder.exists():
             shutil.rmtree(folder)
-        for name, content in graded.files.items():
+        if graded.result.failure:
+            return
+        for name, content in (graded.files | receipts).items():
             if not name.startswith("lecture_lib/"):
                 write_atomically(folder / name, content)
         for name, notebook in graded.notebooks.items():
             write_atomically(folder / f"{name}.ipynb", notebook.text)
-        if timestamp and graded.notebooks:
-            shutil.copyfile(
-                self.course.submitted(student, self.assignment) / TIMESTAMP, folder / TIMESTAMP
-            )
 
     def _apply_late_plugin(self, student: str, graded: Graded) -> None:
         """nbgrader's own late penalty, for a course that has configured one."""

@@ -2,12 +2,12 @@
 
 import re
 from contextlib import suppress
-from typing import Any
 
 from autograder.errors import Stopped
 from autograder.fairness import judge_fairly
-from autograder.grading.inert import note
-from autograder.grading.names import definitions, names_in, unwrapped
+from autograder.grading.inert import Outputs, errors_in, inert_outputs, note
+from autograder.grading.names import definitions, unwrapped
+from autograder.grading.plain_tests import run_plain_test
 from autograder.grading.rebuild import Rebuilt, Step
 from autograder.grading.selection import depends_on
 from autograder.grading.session import Session
@@ -15,10 +15,10 @@ from autograder.results import ExerciseResult
 from lecture_lib.judge.records import Suite, Verdict
 from lecture_lib.messages import verdict_bundle
 
-Outputs = list[dict[str, Any]]
 NOTEBOOK_BUDGET = 10  # in multiples of `cell_seconds`; past it, only answers and tests are run
-COMPARING_BUILTINS = {"all", "any", "abs", "isinstance", "len", "round"}
-REFUSALS = ("PermissionError", "ModuleNotFoundError", "MemoryError")
+# After these the code may be right, and only the grader's machine or limits in the way.
+REFUSAL = re.compile(r"\b(Permission|ModuleNotFound|FileNotFound|Memory|OS|URL|Connection)Error")
+INDENTED = re.compile(r"\n*[ \t]+\S")
 
 
 class Run:
@@ -29,34 +29,19 @@ class Run:
         self.faults: dict[Step, str] = {}  # cells that did not parse or did not finish
 
     def through(self) -> None:
-        limits = self.session.limits
+        budget = NOTEBOOK_BUDGET * self.session.limits.cell_seconds
         for step in self.book.steps:
             if step.cell.kind != "code" or not step.run:
                 continue
             if step.is_test:
                 self.results[step], self.outputs[step] = self._test(step)
-            elif step.grade_id or self.session.seconds_used < NOTEBOOK_BUDGET * limits.cell_seconds:
+            elif step.grade_id or self.session.seconds_used < budget:
                 self._execute(step)
                 self._retry_tests_above(step)
             else:
-                self._concern(
-                    "The notebook took so long that its last ungraded cells were not run."
-                )
-        self._note_stray_pieces()
-
-    def _note_stray_pieces(self) -> None:
-        """Lost points beside an indented cell that cannot stand alone may be a split gone wrong."""
-        if all(result.status == "passed" for result in self.results.values()):
-            return
-        for step in self.book.steps:
-            if (
-                step.cell.kind == "code"
-                and step.is_own
-                and re.match(r"\n*[ \t]+\S", step.cell.source)
-            ):
-                self._concern(
-                    "A cell seems to be a piece of an answer, and could not be joined to it."
-                )
+                self.book.concerns.append("It took so long that its last cells were not all run.")
+        if any(result.status != "passed" for result in self.results.values()):
+            self._note_doubts()
 
     def _execute(self, step: Step) -> None:
         limits = self.session.limits
@@ -66,19 +51,17 @@ class Run:
         try:
             self.outputs[step] = self.session.run(seconds, "run", source, step.is_own)
         except Stopped as stop:
-            self.outputs[step] = [
-                note(f"This cell {stop}. Grading went on with its definitions only.")
-            ]
+            self.outputs[step] = [note(f"This cell {stop}. Only its definitions were kept.")]
             self.faults[step] = f"Its cell {stop}."
             first_line = step.cell.text.partition("\n")[0][:60]
             self.book.repairs.append(
-                f"The cell that begins `{first_line}` {stop}; grading went on without it."
+                f"The cell that begins `{first_line}` {stop}; only its definitions were kept."
             )
             with suppress(Stopped):
                 self.session.run(seconds, "run", "\n".join(definitions(source)), True)
-        for error in _errors(self.outputs[step]):
+        for error in errors_in(self.outputs[step]):
             if error["ename"] in ("SyntaxError", "IndentationError", "TabError"):
-                self.faults[step] = f"Its cell has a {error['ename']}: {error['evalue'][:300]}."
+                self.faults[step] = f"Its cell has a syntax error: {error['evalue'][:300]}."
 
     def _retry_tests_above(self, step: Step) -> None:
         """An answer counts even if it stands below its test, in a new cell or a moved one."""
@@ -96,128 +79,59 @@ class Run:
 
     def _test(self, step: Step) -> tuple[ExerciseResult, Outputs]:
         assert step.given
-        test = self._judged_test if step.grade_id in self.suites else self._plain_test
-        return test(step, step.given.points)
+        answers = [s for s in self.book.steps if s.is_answer and s.slot < step.slot]
+        fault = self.faults.get(max(answers, key=lambda s: s.slot), "") if answers else ""
+        if step.grade_id in self.suites:
+            return self._judge(step.grade_id, step.given.points, fault)
+        source = self.book.template.full_source(step.given)
+        result, outputs = run_plain_test(self.book, self.session, source, step.given.points)
+        if fault and not result.score:
+            result.message = fault
+        return result, outputs
 
-    def _fault_in_answer_to(self, test: Step) -> str:
-        answers = [step for step in self.book.steps if step.is_answer and step.slot < test.slot]
-        return self.faults.get(max(answers, key=lambda step: step.slot), "") if answers else ""
-
-    def _judged_test(self, step: Step, points: float) -> tuple[ExerciseResult, Outputs]:
+    def _judge(self, name: str, points: float, fault: str) -> tuple[ExerciseResult, Outputs]:
         hung = [
             test.grade_id for test, result in self.results.items() if result.status == "timeout"
         ]
         try:
-            verdict = judge_fairly(self.suites[step.grade_id], self.session, hung)
+            verdict = judge_fairly(self.suites[name], self.session, hung)
         except Stopped as stop:
             verdict = Verdict("failed", message=f"It {stop}.", cause=f"It {stop}.")
-        if verdict.status == "unattempted" and (fault := self._fault_in_answer_to(step)):
+        if verdict.status == "unattempted" and fault:
             verdict = Verdict(
                 "failed", message=fault, cause=fault.partition(":")[0].rstrip(".") + "."
             )
         if verdict.uses_sklearn:
-            self._concern(f"{step.title} hands its job to scikit-learn.")
-        self._flag_refusal(step, verdict.message)
+            self.book.concerns.append(f"{name} hands its job to scikit-learn.")
         verdict.example = ""
         score = verdict.points(points)
-        outputs: Outputs = [
-            {
-                "output_type": "display_data",
-                "data": verdict_bundle(step.grade_id, verdict),
-                "metadata": {},
-            },
-            {
-                "output_type": "execute_result",
-                "data": {"text/plain": repr(score)},
-                "metadata": {},
-                "execution_count": None,
-            },
+        card = {
+            "output_type": "display_data",
+            "data": verdict_bundle(name, verdict),
+            "metadata": {},
+        }
+        number = inert_outputs(
+            [{"output_type": "execute_result", "data": {"text/plain": repr(score)}}]
+        )
+        return ExerciseResult(verdict.status, score, points, verdict.message, verdict.cause), [
+            card,
+            *number,
         ]
-        return ExerciseResult(
-            verdict.status, score, points, verdict.message, verdict.cause
-        ), outputs
 
-    def _plain_test(self, step: Step, points: float) -> tuple[ExerciseResult, Outputs]:
-        assert step.given
-        source = self.book.template.full_source(step.given)
-        try:
-            outputs = self.session.run(
-                self.session.limits.cell_seconds, "run_test", source, self._tools(source)
+    def _note_doubts(self) -> None:
+        """Points were lost. Tell the instructor of any sign that the answers were not to blame."""
+        failures = [result.message for result in self.results.values()]
+        for step, outputs in self.outputs.items():
+            if not (self.suites and step.is_own):  # a judged answer reports its own errors
+                failures += [error["ename"] for error in errors_in(outputs)]
+        for refusal in filter(None, map(REFUSAL.search, failures)):
+            self.book.concerns.append(
+                f"{refusal[0]} was raised, perhaps through the grader's limits."
             )
-        except Stopped as stop:
-            message = f"The test {stop}."
-            error = {
-                "output_type": "error",
-                "ename": "Stopped",
-                "evalue": message,
-                "traceback": [message],
-            }
-            return ExerciseResult(
-                "timeout" if stop.timed_out else "failed", 0.0, points, message, message
-            ), [error]
-        # nbgrader would give no points for a warning.
-        outputs = [
-            output | {"name": "stdout"} if "name" in output else output for output in outputs
-        ]
-        if errors := _errors(outputs):
-            name = errors[0]["ename"][:40]  # its text could quote a hidden test
-            self._flag_refusal(step, name)
-            message = self._fault_in_answer_to(step) or f"The test raised {name}."
-            status = "unattempted" if name == "NotImplementedError" else "failed"
-            return ExerciseResult(status, 0.0, points, message, message), errors
-        score = self._partial_credit(step, outputs, points)
-        return ExerciseResult(
-            "passed" if score == points else "partial" if score else "failed", score, points
-        ), outputs
-
-    def _partial_credit(self, step: Step, outputs: Outputs, points: float) -> float:
-        """By nbgrader's own rule."""
-        from nbgrader.utils import get_partial_grade
-
-        for output in outputs:
-            if output["output_type"] == "execute_result" and output["data"].get("text/plain"):
-                try:
-                    return float(get_partial_grade(output, points))
-                except ValueError:
-                    self._concern(f"The test {step.title} gave a score above its points.")
-                    output["data"] = {"text/plain": "0"}
-                    return 0.0
-        return points
-
-    def _tools(self, test_source: str) -> list[str]:
-        """The statements that restore what a plain test uses and the student's cells have rebound."""
-        rebound = {n for s in self.book.steps if s.is_own for n in names_in(s.cell.source).binds}
-        suspect = (rebound & names_in(test_source).reads) - self.book.template.answer_names
-        if not suspect:
-            return []
-        edited = {step.slot for step in self.book.steps if step.is_own}
-        statements = [f"from builtins import {name}" for name in suspect & COMPARING_BUILTINS]
-        for slot, cell in enumerate(self.book.template.cells):
-            if cell.kind != "code" or cell.is_answer:
-                continue
-            for statement in definitions(self.book.template.full_source(cell)):
-                names = names_in(statement)
-                # An unlocked function may be there to be edited, unless it is plainly a test's.
-                tools = {
-                    n
-                    for n in names.functions
-                    if slot not in edited or re.match("_?(check|assert|test)", n)
-                }
-                if (names.imports | tools) & suspect:
-                    statements.append(statement)
-        return statements
-
-    def _flag_refusal(self, step: Step, message: str) -> None:
-        """The code may be right, and only the grader's machine or limits in the way."""
-        for name in (name for name in REFUSALS if name in message):
-            self._concern(
-                f"{step.title} failed with {name}, which may be due to the grader's limits."
+        code = (
+            step.cell.source for step in self.book.steps if step.cell.kind == "code" and step.is_own
+        )
+        if any(map(INDENTED.match, code)):
+            self.book.concerns.append(
+                "A cell seems to be a piece of an answer, and could not be joined to it."
             )
-
-    def _concern(self, text: str) -> None:
-        if text not in self.book.concerns:
-            self.book.concerns.append(text)
-
-
-def _errors(outputs: Outputs) -> Outputs:
-    return [output for output in outputs if output["output_type"] == "error"]

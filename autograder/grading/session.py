@@ -5,9 +5,9 @@ from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any
 
-from autograder.errors import Stopped
+from autograder.errors import CourseError, Stopped
 from autograder.grading.cells import joined
-from autograder.grading.inert import inert_outputs
+from autograder.grading.inert import Outputs, inert_outputs
 from autograder.sandbox.launcher import Launcher
 from autograder.sandbox.process import STARTUP_SECONDS, Process
 from lecture_lib.judge.answers import ERROR_LIMIT, PRINT_LIMIT, plain
@@ -54,7 +54,7 @@ class Session:
         self._process: Process | None = None
         self._history: list[tuple[float, str, tuple[Any, ...]]] = []
 
-    def run(self, seconds: float, method: str, *args: Any) -> list[dict[str, Any]]:
+    def run(self, seconds: float, method: str, *args: Any) -> Outputs:
         """Run a cell. One that raises `Stopped` is left out when the notebook is run again."""
         self._allow(seconds)
         outputs = inert_outputs(self._request(method, *args))
@@ -140,6 +140,8 @@ class Session:
             return self._process.request(method, *args)
         except Stopped:
             self.seconds_used += self.limits.exercise_seconds
+            raise
+        except CourseError:
             raise
         except Exception as error:  # the kernel's own code failed, so a cell has broken it
             raise self._garbled() from error

@@ -98,7 +98,7 @@ def _grade(job: Job, upload: Upload) -> Graded:
                 run.results[step].score, run.results[step].status = 0.0, "unattempted"
             result.exercises[f"{template.name}/" * taken + step.grade_id] = run.results[step]
         result.repairs += dict.fromkeys(book.repairs)
-        result.concerns += book.concerns
+        result.concerns += dict.fromkeys(book.concerns)
         graded.notebooks[template.name] = _graded_notebook(book, run)
     if not any(found.answers for found in intake.notebooks.values()):
         result.repairs.append("The notebook is as it was handed out, with no answers.")

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import IO, Any
 
+from autograder.errors import CourseError
 from lecture_lib.judge import codec
 from lecture_lib.judge.records import Portable
 
@@ -50,6 +51,8 @@ class Channel:
         self.serving = True
         try:
             self._send(["return", self.handlers[method](*args)])
+        except CourseError:  # the grader's own trouble must not fail a student's answer
+            raise
         except Exception as error:
             self._send(["raise", type(error).__name__, str(error)[:500]])
         finally:

@@ -3,7 +3,6 @@
 import contextlib
 import os
 import threading
-import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import IO, Any
@@ -54,13 +53,13 @@ class Process:
 
     def seconds_used(self) -> float:
         """Since the last `allow`. Sleeping counts, and waiting for a busy processor does not."""
-        _, cpu_before, _ = self._budget
+        _, cpu_before = self._budget
         return self._cpu() - cpu_before + self._asleep
 
     def allow(self, seconds: float) -> None:
         """Start a new allowance, which the requests from now on share."""
-        self._asleep = 0.0
-        self._budget = (seconds, self._cpu(), time.monotonic())
+        self._asleep = self._waited = 0.0
+        self._budget = (seconds, self._cpu())
 
     def request(self, method: str, *args: Any) -> Any:
         return self.guarded(self.channel.request, method, *args)
@@ -102,20 +101,15 @@ class Process:
                     return
 
     def _over_limit(self) -> Stopped | None:
-        seconds, _, started = self._budget
-        if (
-            self._waiting
-            and not self.channel.serving
-            and self._system.status() == psutil.STATUS_SLEEPING
-        ):
-            self._asleep += POLL_SECONDS
-        overdue = self._waiting and time.monotonic() - started > WALL_FACTOR * seconds
-        if self.seconds_used() > seconds or overdue:
+        seconds, _ = self._budget
+        if self._waiting:  # counted in polls, so that time in which the grader was paused is not
+            self._waited += POLL_SECONDS
+            if not self.channel.serving and self._system.status() == psutil.STATUS_SLEEPING:
+                self._asleep += POLL_SECONDS
+        if self.seconds_used() > seconds or self._waited > WALL_FACTOR * seconds:
             return Stopped(f"did not finish within {seconds:g} s", timed_out=True)
-        if (
-            _disk_use(self.scratch, self._system.pid) - self._given_bytes
-            > self.limits.scratch_mb * MEGABYTE
-        ):
+        written = _disk_use(self.scratch, self._system.pid) - self._given_bytes
+        if written > self.limits.scratch_mb * MEGABYTE:
             return Stopped(f"wrote more than {self.limits.scratch_mb:g} MB of files")
         return None
 

@@ -149,7 +149,7 @@ class Shell(InteractiveShell):
 
     showsyntaxerror = showindentationerror = showtraceback  # type: ignore[assignment]
 
-    def _format_exception_for_storage(self, exception: BaseException) -> dict[str, Any]:
+    def _format_exception_for_storage(self, *args: Any, **kwargs: Any) -> dict[str, Any]:
         return {}
 
     def system(self, cmd: str) -> None:  # type: ignore[override]

@@ -21,6 +21,7 @@ def secrets():
                 line.partition("  #")[0] for line in assignment.solution_body(name).splitlines()
             ]
             yield name, squeezed("".join(code))
+            yield name, squeezed(assignment.solution_body(name))
             yield from (
                 (name, squeezed(line))
                 for line in code
@@ -68,10 +69,9 @@ def test_the_search_finds_every_secret_in_the_instructors_notebooks(whole_course
     assert found == {what for what, _ in secrets()}
 
 
-def test_nothing_leaks(whole_course, monkeypatch, tmp_path):
-    monkeypatch.chdir(tmp_path)
+def test_nothing_leaks(whole_course):
     run_course("bundle", "--course", whole_course.root)
-    (bundle,) = [*tmp_path.glob("*.zip"), *whole_course.root.glob("*.zip")]
+    (bundle,) = whole_course.root.glob("handouts/*.zip")
     with zipfile.ZipFile(bundle) as archive:
         files = {name: archive.read(name) for name in archive.namelist()}
     files |= files_in(ROOT / "notebooks", ROOT / "lecture_lib", whole_course.root / "release")

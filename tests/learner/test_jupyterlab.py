@@ -84,7 +84,7 @@ def test_from_a_wrong_gradient_to_a_decision_boundary(lab_url):
             page.keyboard.press("Control+A")
             page.keyboard.insert_text(DEFINITION.format(errors))
             page.get_by_role("menuitem", name="Run", exact=True).click()
-            page.get_by_role("menuitem", name="Run All Cells", exact=True).click()
+            page.locator(".lm-Menu-itemLabel").get_by_text("Run All Cells", exact=True).click()
 
         page.goto(lab_url)
         page.get_by_role("link", name="Logistic regression", exact=True).wait_for()
