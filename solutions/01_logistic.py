@@ -328,9 +328,9 @@ check(logistic_gradient)
 # relative distance between the measured slopes and the claimed ones.
 #
 # It is time to load the tumours. We hold 30% of them back as a **test set**, which training never
-# sees. We also **standardise** each feature to mean 0 and standard deviation 1, using the training
-# set's statistics for both sets. To begin with we use two features, the radius and texture of the
-# cell nuclei.
+# sees. We also **standardise** each feature: subtract its mean and divide by its standard
+# deviation, both taken from the training set. To begin with we use two features, the radius and
+# texture of the cell nuclei.
 
 # %% tags=["demo"]
 raw_train, y_train, raw_test, y_test = split(*lesson.tumours())
@@ -375,7 +375,8 @@ if ready(logistic_loss, logistic_gradient):
 def gradient_descent(gradient: Callable, theta0: np.ndarray, step: float, iterations: int) -> np.ndarray:
     """Start at theta0 and take exactly `iterations` steps downhill.
 
-    gradient: a function of theta alone.  theta0: (n,), which must be left unchanged.
+    gradient: a function of theta alone.
+    theta0: (n,), the whole starting vector (not the bias), which must be left unchanged.
     Returns: (n,), the last theta.
     """
     ### BEGIN SOLUTION

@@ -148,7 +148,7 @@ if ready(signed_distance):
 def canonical_form(w: np.ndarray, b: float, X: np.ndarray) -> tuple[np.ndarray, float]:
     """The same classifier, scaled so that the smallest absolute score over X is 1.
 
-    w: (n,).  b: a number.  X: (m, n), with no sample exactly on the hyperplane.
+    w: (n,), to be left unchanged.  b: a number.  X: (m, n), with no sample exactly on the hyperplane.
     Returns: (w, b), the new weights (n,) and the new bias.
     """
     ### BEGIN SOLUTION
@@ -382,7 +382,8 @@ if ready(slack, hinge_loss):
 def hinge_gradient(w: np.ndarray, b: float, X: np.ndarray, y: np.ndarray, C: float) -> tuple[np.ndarray, float]:
     """A subgradient of hinge_loss.
 
-    w: (n,).  b: a number.  X: (m, n).  y: (m,), each -1 or +1.  C: the price of slack.
+    w: (n,), to be left unchanged.  b: a number.  X: (m, n).  y: (m,), each -1 or +1.
+    C: the price of slack.
     Returns: (dw, db), the slopes with respect to w, shape (n,), and to b, one number.
     """
     ### BEGIN SOLUTION
@@ -435,9 +436,9 @@ if ready(hinge_loss, hinge_gradient):
 # 2. **Average.** The hops fall on all sides of the minimum, so their mean is usually closer than they
 #    are. Leave out the first half of the journey, when we were still far away.
 #
-# With $g$ a subgradient and $T$ steps, **subgradient descent** with averaging is
+# With $\nabla J$ a subgradient and $T$ steps, **subgradient descent** with averaging is
 #
-# $$\theta_t = \theta_{t-1} - \varepsilon_t\, g(\theta_{t-1}) \quad\text{for } t = 1, \dots, T,
+# $$\theta_t = \theta_{t-1} - \varepsilon_t\, \nabla J(\theta_{t-1}) \quad\text{for } t = 1, \dots, T,
 # \qquad\qquad \bar\theta = \frac{\theta_{T/2 + 1} + \dots + \theta_T}{T/2}.$$
 #
 # Here $\theta_t$ is the whole vector after $t$ steps. With four steps, the answer is
@@ -495,8 +496,10 @@ if ready(hinge_loss, hinge_gradient, subgradient_descent):
 # is much better than a typical point on the path. With shrinking steps the hops die down, and your
 # result agrees with the library to about two decimal places.
 #
-# **Which samples decide the answer?** At the minimum, some subgradient is zero. Set the two formulas
-# for the gradient to zero, and remember that a sample on its corner may take any slope from $-1$ to $0$:
+# **Which samples decide the answer?** At the minimum, some subgradient is zero. Each sample's hinge
+# has slope $-1$ if it is active, $0$ if it is safe, and anything between if it is on its corner. Write
+# $\alpha_i$ for $-C$ times that slope. Then $\nabla_w J = w - \sum_i \alpha_i y_i x_i$ and
+# $\partial J / \partial b = -\sum_i \alpha_i y_i$, and setting both to zero gives
 #
 # $$w = \sum_{i=1}^{m} \alpha_i\, y_i\, x_i, \qquad \sum_{i=1}^{m} \alpha_i\, y_i = 0,
 # \qquad\text{where }\; \begin{cases}
@@ -550,7 +553,7 @@ if ready(margin_width, slack, hinge_gradient, subgradient_descent):
     slider(draw_price, C=fits)
 
 # %% [markdown]
-# When slack is cheap the band is wide, and most of the wines have a say. As it gets dearer the band
+# When slack is cheap the band is wide, and many of the wines have a say. As it gets dearer the band
 # narrows and rests on the few wines near the boundary. On separable data a large enough $C$ gives
 # the hard margin. Here no price can remove the overlap, and from $C = 10$ on little changes.
 #
@@ -691,7 +694,7 @@ if ready(multiclass_hinge_loss):
 def multiclass_hinge_gradient(W: np.ndarray, X: np.ndarray, y: np.ndarray, lam: float, delta: float) -> np.ndarray:
     """A subgradient of multiclass_hinge_loss with respect to W.
 
-    W: (K, n), biases in column 0.  X: (m, n), with its column of ones.
+    W: (K, n), biases in column 0, to be left unchanged.  X: (m, n), with its column of ones.
     y: (m,), integers from 0 to K - 1. A class may be absent.  lam, delta: as for the loss.
     Returns: (K, n).
     """

@@ -9,6 +9,7 @@ from autograder.rubric import (
     Inputs,
     Mistake,
     Rng,
+    Term,
     design,
     labels,
     numbers,
@@ -54,6 +55,16 @@ SIGMOID = Exercise(
         "Division comes before addition, so the whole denominator needs brackets.",
         "Divide 1 by $(1 + e^{-z})$. A warning about overflow at $z = -1000$ is harmless: "
         "$1/\\infty$ is 0, which is right.",
+    ],
+    probes=[
+        Clue(
+            "It is right when z is positive, so look at what happens to a negative z.",
+            lambda args: {"z": abs(args["z"])},
+        ),
+        Clue(
+            "It is right when z is negative, so look at what happens to a positive z.",
+            lambda args: {"z": -abs(args["z"])},
+        ),
     ],
     mistakes=[
         Mistake(
@@ -186,6 +197,12 @@ def confident_samples(rng: Rng) -> Inputs:
         yield theta, np.column_stack([np.ones(4), feature]), np.array([0, 1, 0, 1])
 
 
+ONE_SAMPLE_CLUE = Clue(
+    "It is right for a single sample, so the fault is in how the samples are combined. Look at "
+    "the loop or the sum, at the division by m, and for a column (m, 1) that meets a flat (m,).",
+    # The label follows the number of columns, so that both classes are always tried.
+    lambda args: {"X": args["X"][:1], "y": np.array([len(args["theta"]) % 2])},
+)
 LOSS_ASPECTS = [
     Aspect("values", 0.7, labelled_samples),
     Aspect(
@@ -211,6 +228,7 @@ LOGISTIC_LOSS = Exercise(
         "$\\log(1 + e^{a})$ is `np.logaddexp(0, a)`.",
     ],
     probes=[
+        ONE_SAMPLE_CLUE,
         Clue(
             "It is right when every label is 1, so the fault is in the term for class 0.",
             lambda args: {"y": np.ones_like(args["y"])},
@@ -220,11 +238,20 @@ LOGISTIC_LOSS = Exercise(
             lambda args: {"y": np.zeros_like(args["y"])},
         ),
         BIAS_CLUE,
+        Clue(
+            "It is right when theta is 0, where every sample costs log 2. So look at how the "
+            "scores are computed, and at how they enter the cost of each class.",
+            lambda args: {"theta": np.zeros_like(args["theta"])},
+        ),
     ],
     mistakes=[
-        Mistake("You sum the costs. The loss is their mean: divide by m.", swap={"mean": "sum"}),
         Mistake(
-            "The sign is flipped. Logs of probabilities are negative, and the loss is minus their mean.",
+            "Your loss is m times too large, as the sum of the costs is. Take their mean.",
+            swap={"mean": "sum"},
+        ),
+        Mistake(
+            "The sign is flipped. A cost is positive: the log of a probability needs a minus "
+            "sign, and `np.logaddexp(0, ...)` needs none.",
             swap={"return ": "return -"},
         ),
         Mistake(
@@ -281,6 +308,16 @@ LOGISTIC_LOSS = Exercise(
             swap={"sigmoid(X @ theta)": "np.clip(sigmoid(X @ theta), 1e-15, 1 - 1e-15)"},
             keeps=0.8,
         ),
+        Mistake(
+            "Your costs have e where the 1 belongs, as `np.logaddexp(1, a)` does. It takes the "
+            "exponential of both arguments, and 1 is exp(0).",
+            swap={"logaddexp(0,": "logaddexp(1,"},
+        ),
+        Mistake(
+            "Probabilities stand where the scores belong. log(1 + exp(...)) takes the score "
+            "itself, with no sigmoid.",
+            swap={"z = X @ theta": "z = sigmoid(X @ theta)"},
+        ),
     ],
     right=[
         "z = X.dot(theta)\nreturn float((np.logaddexp(0, z) - y * z).sum() / X.shape[0])",
@@ -306,7 +343,15 @@ LOGISTIC_GRADIENT = Exercise(
         "matrix product gives (n,)?",
         "$\\nabla J = \\frac{1}{m} X^\\top (p - y)$, where $p = g(X\\theta)$.",
     ],
-    probes=[BIAS_CLUE],
+    probes=[
+        Term(
+            "the part that comes from the labels",
+            "the part that comes from the probabilities",
+            lambda args: {"y": np.zeros_like(args["y"])},
+        ),
+        ONE_SAMPLE_CLUE,
+        BIAS_CLUE,
+    ],
     mistakes=[
         Mistake(
             "The sign is flipped, so your gradient points downhill. The error is p - y, not y - p.",
@@ -432,6 +477,10 @@ GRADIENT_DESCENT = Exercise(
             "`gradient` is a function. Call it, with theta as its only argument.",
             swap={"gradient(theta)": "gradient"},
             sign=r"unsupported operand.*'(Portable|function)'|bowl\(\) takes 1",
+        ),
+        Mistake(
+            "Every step is taken from `theta0`. Take it from the current theta.",
+            swap={"theta - step": "theta0 - step"},
         ),
     ],
     right=[

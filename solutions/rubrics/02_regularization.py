@@ -61,8 +61,19 @@ def same_columns(
             return "Every monomial is there, but there are other columns too."
         if np.array_equal(answer, np.round(answer)) and (wanted != np.round(wanted)).any():
             return "Every entry is a whole number."
+        if not answer.any(axis=0).all() and wanted.any(axis=0).all():
+            return "A column is all zeros. Start each column from ones, and multiply factors in."
+        carried = np.roll(answer, 1, axis=1)[:, foreign, None] * wanted[:, None, :]
+        if np.isclose(answer[:, foreign, None], carried).all(axis=0).any(axis=1).all():
+            return (
+                "Each wrong column is the column before it times further factors. Does the "
+                "product start again from ones for every monomial?"
+            )
+        if (distinct[missing] > 1).all():
+            return "The powers of single features are right, but the cross terms are not."
         return (
-            "Some columns are not monomials of the allowed degrees, and some monomials are missing."
+            "Some columns are not monomials of the allowed degrees. The lowest degree at which "
+            f"a monomial is missing is {degrees[missing].min()}: follow that one through your code."
         )
     if missing.any():
         mixed = distinct > 1
@@ -182,6 +193,12 @@ POLYNOMIAL_FEATURES = Exercise(
             swap={"column_stack": "array"},
             sign="is transposed",
         ),
+        Mistake(
+            "Each wrong column is the column before it times further factors. Start the product "
+            "again from ones for every monomial.",
+            swap={"np.prod(": "(columns[-1] if columns else 1) * np.prod("},
+            sign="the column before it",
+        ),
     ],
     right=[
         """
@@ -273,10 +290,28 @@ PROBES: list[Clue | Term] = [
     Term("the penalty", "the data term", lambda args: {"lam": 0.0}),
     BIAS_CLUE,
     LAM_CLUE,
+    Clue(
+        "It is right when the last weight is 0. Does a slice or a `range` stop one short?",
+        lambda args: {"theta": np.append(args["theta"][:-1], 0.0)},
+    ),
+    Clue(
+        "It is right for a single sample, so look at where m enters, and at how the samples are "
+        "combined: the loop or the sum, or a column (m, 1) that meets a flat (m,).",
+        # The target follows the number of columns, so that both classes are always tried.
+        lambda args: {"X": args["X"][:1], "y": np.sort(args["y"])[[-(len(args["theta"]) % 2)]]},
+    ),
+    Clue(
+        "It is right when every entry of y is 0, so look at how y enters.",
+        lambda args: {"y": np.zeros_like(args["y"])},
+    ),
 ]
+CLASS_0_CLUE = Clue(
+    "It is right when every label is 1, so look at the samples of class 0.",
+    lambda args: {"y": np.ones_like(args["y"])},
+)
 ALIAS = (
-    "The bias is missing from the scores as well as from the penalty. After `w = theta` or "
-    "`w = theta[:]`, setting `w[0] = 0` changes theta too. Use `theta[1:]`, or a copy."
+    "The bias is missing from the scores as well as from the penalty. The scores need all of "
+    "theta: are they computed from an array whose entry 0 was cut off or set to 0?"
 )
 
 PENALTY_MISTAKES = [
@@ -485,6 +520,11 @@ WEIGHT_DECAY_STEP = Exercise(
             "It is right when `step` is 1. The step size multiplies both the gradient and the decay.",
             lambda args: {"step": 1.0},
         ),
+        Clue(
+            "It is right when the bias `theta[0]` is 0. The bias takes the step, but does not shrink.",
+            lambda args: {"theta": np.append(0.0, args["theta"][1:])},
+        ),
+        Clue("It is right when `m` is 1. It divides the decay alone, once.", lambda _: {"m": 1}),
     ],
     mistakes=[
         Mistake("Your bias decays too. Its factor is 1.", swap={"factors[0] = 1\n": ""}),
@@ -556,7 +596,7 @@ REGULARIZED_LOGISTIC_LOSS = Exercise(
         "With $z = X\\theta$, take the mean of $y \\log(1 + e^{-z}) + (1 - y) \\log(1 + e^{z})$, and "
         "add $\\frac{\\lambda}{2m} \\sum_{j \\ge 1} \\theta_j^2$.",
     ],
-    probes=PROBES,
+    probes=[*PROBES, CLASS_0_CLUE],
     mistakes=[
         *PENALTY_MISTAKES,
         Mistake(
@@ -609,7 +649,7 @@ REGULARIZED_LOGISTIC_GRADIENT = Exercise(
         "$\\nabla J = \\frac{1}{m} X^\\top (g(X\\theta) - y) + \\frac{\\lambda}{m} (0, \\theta_1, "
         "\\dots, \\theta_{n-1})$, and $g$ is `expit`.",
     ],
-    probes=PROBES,
+    probes=[*PROBES, CLASS_0_CLUE],
     mistakes=[
         *PENALTY_GRADIENT_MISTAKES,
         Mistake(
@@ -762,6 +802,16 @@ def absolute_error(theta: np.ndarray, X: np.ndarray, y: np.ndarray) -> float:
     return np.mean(np.abs(np.asarray(X) @ theta - y))
 
 
+def blind_fit(X: np.ndarray, y: np.ndarray, lam: float) -> np.ndarray:
+    """a model that ignores its data"""
+    return np.ones(np.shape(X)[1])
+
+
+def blind_error(theta: np.ndarray, X: np.ndarray, y: np.ndarray) -> float:
+    """an error that ignores its data"""
+    return np.sum(np.abs(theta))
+
+
 def validation(rng: Rng, m: int, n: int, k: int, lam: float) -> tuple[Any, ...]:
     folds = rng.permutation(np.arange(m) % k)
     X, y = design(rng, m, n), numbers(rng, m, scale=2)
@@ -816,6 +866,20 @@ CROSS_VALIDATE = Exercise(
             "you train on.",
             lambda args: {"folds": args["folds"] % 2},
         ),
+        Clue(
+            "It is right with a `fit` that ignores its data, so look at what you pass to `fit`.",
+            lambda _: {"fit": portable(blind_fit)},
+        ),
+        Clue(
+            "It is right with an `error` that ignores its data, so look at the rows that you pass "
+            "to `error`.",
+            lambda _: {"error": portable(blind_error)},
+        ),
+        Clue(
+            "It is right when every sample is a fold of its own, so look at whether you count "
+            "samples where you should count folds.",
+            lambda args: {"folds": np.arange(len(args["y"]))},
+        ),
     ],
     mistakes=[
         Mistake(
@@ -858,6 +922,10 @@ CROSS_VALIDATE = Exercise(
             "Larger folds count for more in your mean. Here every fold counts equally: visit "
             "each fold number once, and take the plain mean.",
             swap={"np.unique(folds)": "folds"},
+        ),
+        Mistake(
+            "The sum of the k errors is divided by k - 1. There is one fold more than `folds.max()`.",
+            swap={"np.mean(errors)": "np.sum(errors) / folds.max()"},
         ),
     ],
     right=[

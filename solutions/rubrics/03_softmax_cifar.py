@@ -48,7 +48,7 @@ FLATTEN_IMAGES = Exercise(
     mistakes=[
         Mistake(
             "The bands are interleaved: red, green and blue of one pixel, then of the next. Move "
-            "the colour axis in front of the rows before you reshape.",
+            "the colour axis in front of the rows with `transpose`: `reshape` reorders nothing.",
             swap={".transpose(0, 3, 1, 2)": ""},
         ),
         Mistake(
@@ -342,6 +342,18 @@ def labelled_batches(rng: Rng) -> Inputs:
         yield numbers(rng, classes, n), design(rng, m, n), batch_labels(rng, m, classes)
 
 
+def one_sample(args: Args) -> Args:
+    """One with the highest label, since class 0 would hide a label that is ignored."""
+    row = [args["y"].argmax()]
+    return {"X": args["X"][row], "y": args["y"][row]}
+
+
+ONE_SAMPLE_CLUE = Clue(
+    "It is right for a single sample, so look at where m enters, and at how the samples are "
+    "combined: each `axis`, the pairing of rows with labels, or a column (m, 1) that meets a "
+    "flat (m,).",
+    one_sample,
+)
 ABSENT_CLASS = (
     "The shapes do not fit on a batch in which some class does not occur. Take the number of "
     "classes from W, not from y."
@@ -359,7 +371,15 @@ ONE_VS_ALL_GRADIENT = Exercise(
         "The sums run over the samples. The errors are (m, K), X is (m, n), and you want (K, n).",
         "With $S$ the scores, the gradient is $\\frac{1}{m}\\,(g(S) - T)^\\top X$.",
     ],
-    probes=[BIAS_CLUE],
+    probes=[
+        ONE_SAMPLE_CLUE,
+        BIAS_CLUE,
+        Clue(
+            "It is right when W is 0, where every probability is 1/2. So look at how the "
+            "probabilities are computed.",
+            lambda args: {"W": np.zeros_like(args["W"])},
+        ),
+    ],
     mistakes=[
         Mistake(
             "The sign is flipped. The error is the probability minus the target.",
@@ -467,6 +487,20 @@ def low_loss(
     for place, complaint in landmarks:
         if np.linalg.norm(W - place) < 0.3 * np.linalg.norm(place - lowest):
             return complaint
+    left, journey = W - lowest, start - lowest
+    share = np.sum(left * journey) / np.sum(journey**2)
+    if 0 < share < 1 and np.linalg.norm(left - share * journey) < 0.3 * distance:
+        return (
+            "Your W heads the right way but stops short, so the steps are too few or too short. "
+            "Each of the `epochs` epochs needs about m / batch_size steps of the full size."
+        )
+    # The samples of a class differ mainly in the last column.
+    if np.linalg.norm(left[:, :-1]) < 0.5 * np.linalg.norm(left[:, -1]):
+        return (
+            "Your W gets near the lowest point but ends to one side, as it does when a few samples "
+            "have too much say. Do your batches repeat, overlap, or leave most rows out? If not, "
+            "are they too small, or the steps too long?"
+        )
     return (
         "Your W ends with a higher loss than SGD reaches. Check that every epoch takes about "
         "m / batch_size steps downhill, each from the latest W and on a new random batch."
@@ -528,7 +562,8 @@ MINIBATCH_SGD = Exercise(
         ),
         Mistake(
             "After several epochs your W has got only as far as one would take it. Is the "
-            "`return` inside the loop, or does each epoch start again from W0?",
+            "`return` inside the loop, or does each epoch start again from W0? If not, the steps "
+            "are too few or too short.",
             swap={"\nreturn W": "\n    return W"},
             sign="one epoch from",
         ),
@@ -633,7 +668,12 @@ SOFTMAX = Exercise(
         Clue(
             "It is right for a single row, so the rows are getting mixed. Look at each `axis`.",
             lambda args: {"scores": args["scores"][:1]},
-        )
+        ),
+        Clue(
+            "It is right when the largest score of each row is already 0, so look at how the "
+            "scores are shifted.",
+            lambda args: {"scores": args["scores"] - args["scores"].max(axis=1, keepdims=True)},
+        ),
     ],
     mistakes=[
         Mistake(
@@ -724,6 +764,15 @@ SOFTMAX_ASPECTS = [
     ),
     Aspect("large scores", 0.2, confident_batches, "It is right until the scores get large."),
 ]
+SOFTMAX_CLUES = [
+    Clue(
+        "It is right when the biases `W[:, 0]` are 0, so they are mishandled. They count in the "
+        "scores, but not in the penalty.",
+        BIAS_CLUE.simplify,
+    ),
+    ONE_SAMPLE_CLUE,
+    Clue("It is right when `lam` is 1, so look at how `lam` enters.", lambda _: {"lam": 1.0}),
+]
 NAIVE_LOSS = """
 P = softmax(class_scores(W, X))
 return -np.mean(np.log(P[np.arange(len(y)), y])) + lam / 2 * np.sum(W[:, 1:] ** 2)
@@ -741,9 +790,13 @@ SOFTMAX_LOSS = Exercise(
         "$L_i = \\log\\sum_l e^{u_{il}} - u_{i,y_i}$. The penalty is $\\lambda/2$ times the sum "
         "of the squares of all of W but column 0, and is not divided by m.",
     ],
-    probes=[Term("the penalty", "the cross-entropy", lambda _: {"lam": 0.0}), BIAS_CLUE],
+    probes=[Term("the penalty", "the cross-entropy", lambda _: {"lam": 0.0}), *SOFTMAX_CLUES],
     mistakes=[
-        Mistake("You sum the costs. Take their mean.", swap={"np.mean": "np.sum"}),
+        Mistake(
+            "The cross-entropy is m times too large. Either the sum of the costs is not divided by "
+            "m, or a column (m, 1) and a flat array (m,) have broadcast to (m, m) before the sum.",
+            swap={"np.mean": "np.sum"},
+        ),
         Mistake(
             "The cross-entropy has the wrong sign. The cost is minus the log of a probability.",
             swap={"np.mean": "-np.mean"},
@@ -821,7 +874,7 @@ SOFTMAX_GRADIENT = Exercise(
     ],
     probes=[
         Term("the penalty's gradient", "the cross-entropy's gradient", lambda _: {"lam": 0.0}),
-        BIAS_CLUE,
+        *SOFTMAX_CLUES,
     ],
     mistakes=[
         Mistake(

@@ -1,5 +1,7 @@
 """Points, inputs, hints and known mistakes for 04_hinge_svm."""
 
+from typing import Any
+
 import numpy as np
 
 from autograder.rubric import (
@@ -16,6 +18,8 @@ from autograder.rubric import (
     portable,
     sizes,
 )
+
+Args = dict[str, Any]
 
 # Pairs of a label and label times score: all three kinds of sample in both classes, none near
 # 0 or 1, and active labels that never cancel.
@@ -72,6 +76,19 @@ PRICED_ASPECTS = [
     Aspect("edge cases", 0.2, lambda rng: priced(rng, unusual_samples(rng)), UNUSUAL),
 ]
 
+
+def one_sample(args: Args) -> Args:
+    """Its kind follows the number of features, so that the cases cover all kinds and both labels."""
+    wanted = {3: -1.5, 4: -0.7, 5: 1.8, 6: 0.8}.get(len(args["w"]), 0.45)
+    row = [np.abs(args["y"] * (args["X"] @ args["w"] + args["b"]) - wanted).argmin()]
+    return {"X": args["X"][row], "y": args["y"][row]}
+
+
+ONE_SAMPLE_CLUE = Clue(
+    "It is right for a single sample, so look at how the samples are combined: what is done for "
+    "each one, and what is done once, after the sum.",
+    one_sample,
+)
 BIAS_CLUE = Clue("It is right when `b` is 0, so the bias is mishandled.", lambda _: {"b": 0.0})
 LENGTH_CLUE = Clue(
     "It is right when `w` has length 1, so look at how the length of `w` enters.",
@@ -83,6 +100,11 @@ LABEL_CLUE = Clue(
 )
 PRICE_CLUE = Clue(
     "It is right when `C` is 1, so look at what `C` multiplies.", lambda _: {"C": 1.0}
+)
+INSIDE_CLUE = Clue(
+    "It is right when every sample is inside the band, so look at how you tell the samples that "
+    "have slack from those that have none.",
+    lambda args: {"w": args["w"] / 10, "b": args["b"] / 10},
 )
 NORM = "np.linalg.norm(w)"
 
@@ -148,7 +170,14 @@ CANONICAL_FORM = Exercise(
         "number would swap the two classes.",
         "With $c = \\min_i |w^\\top x_i + b|$, the canonical form is $(w / c,\\ b / c)$.",
     ],
-    probes=[BIAS_CLUE],
+    probes=[
+        BIAS_CLUE,
+        LENGTH_CLUE,
+        Clue(
+            "It is right for a single sample, so look at how you find the nearest one.",
+            lambda args: {"X": args["X"][:1]},
+        ),
+    ],
     mistakes=[
         Mistake(
             "The bias is not scaled, so the hyperplane moves. Divide w and b by the same number.",
@@ -259,7 +288,7 @@ SLACK = Exercise(
         "largest entry of one array.",
         "$\\xi_i = \\max(0,\\ 1 - y_i (w^\\top x_i + b))$. The label multiplies the bias too.",
     ],
-    probes=[BIAS_CLUE, LABEL_CLUE, LENGTH_CLUE],
+    probes=[BIAS_CLUE, LABEL_CLUE, LENGTH_CLUE, INSIDE_CLUE],
     mistakes=[
         Mistake(
             "Only misclassified samples get slack, and 1 too little. The target for label times "
@@ -325,7 +354,9 @@ HINGE_LOSS = Exercise(
         Term("the slack term", "the margin term", lambda _: {"C": 0.0}),
         PRICE_CLUE,
         BIAS_CLUE,
+        ONE_SAMPLE_CLUE,
         LABEL_CLUE,
+        INSIDE_CLUE,
     ],
     mistakes=[
         Mistake("You take the mean of the slack. This loss takes its sum.", swap={"sum": "mean"}),
@@ -392,7 +423,9 @@ HINGE_GRADIENT = Exercise(
         Term("the slack term", "the margin term", lambda _: {"C": 0.0}),
         PRICE_CLUE,
         BIAS_CLUE,
+        ONE_SAMPLE_CLUE,
         LABEL_CLUE,
+        INSIDE_CLUE,
     ],
     mistakes=[
         Mistake(
@@ -435,6 +468,11 @@ HINGE_GRADIENT = Exercise(
         Mistake(
             "`dw` holds w once for each sample. The margin term is outside the sum, so add it once.",
             swap={"dw = w": "dw = len(y) * w"},
+        ),
+        Mistake(
+            "`dw` holds w once for each active sample. The margin term is outside the sum, so add "
+            "it once.",
+            swap={"dw = w": "dw = active.sum() * w"},
         ),
     ],
     right=[
@@ -545,6 +583,10 @@ SUBGRADIENT_DESCENT = Exercise(
             "You use the gradient at `theta0` in every step. Compute it again at the current theta.",
             swap={"gradient(theta)": "gradient(theta0)"},
         ),
+        Mistake(
+            "Every step is taken from `theta0`. Take it from the current theta.",
+            swap={"theta - step": "theta0 - step"},
+        ),
     ],
     right=[
         """
@@ -608,6 +650,14 @@ def unusual_contests(rng: Rng) -> Inputs:
     yield contest(rng, 3, 3, labels(rng, 3, (0, 1)), 2.5)
 
 
+def one_contest(args: Args) -> Args:
+    """The sample whose rivals are the most varied: ahead, too close, and safely behind."""
+    scores = args["X"] @ args["W"].T
+    leads = [np.delete(s[label] - s, label) for s, label in zip(scores, args["y"])]
+    row = [np.argmax([len(set(np.digitize(lead, [0, args["delta"]]))) for lead in leads])]
+    return {"X": args["X"][row], "y": args["y"][row]}
+
+
 CONTEST_ASPECTS = [
     Aspect("values", 0.8, contests),
     Aspect(
@@ -628,6 +678,17 @@ CONTEST_PROBES: list[Clue | Term] = [
     Clue(
         "It is right when the biases in column 0 of W are 0, so the biases are mishandled.",
         lambda args: {"W": args["W"] * (np.arange(args["W"].shape[1]) > 0)},
+    ),
+    Clue("It is right when `lam` is 1, so look at how `lam` enters.", lambda _: {"lam": 1.0}),
+    Clue(
+        "It is right for a single sample, so look at where m enters, and at how the samples are "
+        "combined: each `axis`, the pairing of rows with labels, or what a loop carries over.",
+        one_contest,
+    ),
+    Clue(
+        "It is right when `delta` is so large that every rival falls short, so look at how you "
+        "tell the rivals that count from those that do not.",
+        lambda _: {"delta": 30.0},
     ),
 ]
 SCORE_MISTAKES = [
