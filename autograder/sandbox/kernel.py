@@ -18,6 +18,14 @@ from lecture_lib.judge.answers import LocalAnswers
 
 RESULT_BYTES = 2**21
 COMPARING_MODULES = ("builtins", "math", "numpy", "numpy.linalg", "numpy.testing", "unittest")
+# Without its display hook, pyplot no longer draws each figure once more before it is saved.
+FIRST_FIGURE = """
+import matplotlib.pyplot as pyplot
+pyplot.contour([[0, 1], [1, 2]])
+pyplot.title("$x_1$")
+pyplot.uninstall_repl_displayhook()
+del pyplot
+"""
 
 
 class Kernel:
@@ -37,10 +45,7 @@ class Kernel:
         """Pay once, before any fork, for what IPython and Matplotlib set up on first use."""
         self.shell.run("0", keep_going=True)
         if draw:
-            self.shell.run(
-                "import matplotlib.pyplot as _; _.title('$x_1$'); del _", keep_going=True
-            )
-        self.shell.user_ns.pop("_", None)
+            self.shell.run(FIRST_FIGURE, keep_going=True)
 
     def serve(self, reader: IO[bytes], writer: IO[bytes]) -> None:
         channel = Channel(reader, writer, trusted_peer=True, limit=2**31)
