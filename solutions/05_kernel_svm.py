@@ -1,7 +1,7 @@
 # %% [markdown]
 # # 5. The dual, kernels and your own SVM solver
 #
-# An aeroplane and a ship are often both grey things on a blue background, and a linear classifier
+# An airplane and a ship are often both grey things on a blue background, and a linear classifier
 # easily takes one for the other. A curved boundary should do better. But an image has 3,072 pixel values,
 # and their products two at a time would already make 4.7 million features.
 # **Can we train a classifier on infinitely many features, without computing a single one of them?**
@@ -166,8 +166,9 @@ def dual_objective(alpha: np.ndarray, K: np.ndarray, y: np.ndarray) -> float:
 check(dual_objective)
 
 # %% [markdown]
-# Here is a problem small enough to see whole: $x_1 = (0, 0)$ in class $-1$, and $x_2 = (2, 2)$ and
-# $x_3 = (3, 3)$ in class $+1$, with a hard margin. The balance says $\alpha_1 = \alpha_2 + \alpha_3$,
+# The three points of assignment 4 are few enough to see the whole problem:
+# $x_1 = (0, 0)$ in class $-1$, and $x_2 = (2, 2)$ and $x_3 = (3, 3)$ in class $+1$, with a hard
+# margin. The balance says $\alpha_1 = \alpha_2 + \alpha_3$,
 # so we can draw $D$ over $\alpha_2$ and $\alpha_3$.
 #
 # **Predict.** Sketch the three points and the widest margin. Which point does not touch it? What
@@ -394,8 +395,8 @@ def svm_bias(alpha: np.ndarray, K: np.ndarray, y: np.ndarray, C: float) -> float
 check(svm_bias)
 
 # %% [markdown]
-# On the left are the tumours' requests. On the right is a problem with one feature: $x = 0$ in class
-# $-1$, and $x = 1$ and $x = 3$ in class $+1$, with $C = 0.1$. Its solution is
+# On the left are the tumours' requests. On the right is assignment 4's problem with one feature:
+# $x = 0$ in class $-1$, and $x = 1$ and $x = 3$ in class $+1$, with $C = 0.1$. Its solution is
 # $\alpha = (0.1, 0.1, 0)$, so $w = 0.1$ and no vector is free. We plot its primal cost for every $b$.
 #
 # **Predict.** Work out the three requests of the small problem. Which are floors, and which biases
@@ -620,7 +621,7 @@ if ready(solve_dual, primal_weights, svm_bias, decision_function, quadratic_feat
 # centred on the origin. We will mend that shortly.
 #
 # Now for the $\sqrt2$. The dual needs only dot products, so take the dot product of two mapped
-# samples $x$ and $z$:
+# samples $x$ and $z$ (from here on, $z$ is a second sample, not a score):
 #
 # $$\phi(x)^\top\phi(z) = x_1^2 z_1^2 + 2\,x_1 x_2 z_1 z_2 + x_2^2 z_2^2 = (x_1 z_1 + x_2 z_2)^2 = (x^\top z)^2.$$
 #

@@ -60,7 +60,7 @@ plots.points(ax, X_train, y_train, lesson.WINES, lesson.MEASUREMENTS)
 # Darkness is typical of Barolo, and still the bottle is probably a Grignolino, because there are so
 # many of them. In symbols, this is **Bayes' rule**:
 #
-# $$P(k \mid x) = \frac{p(x \mid k)\,P(k)}{p(x)}, \qquad p(x) = \sum_{j} p(x \mid j)\,P(j).$$
+# $$P(k \mid x) = \frac{p(x \mid k)\,P(k)}{p(x)}, \qquad p(x) = \sum_{l} p(x \mid l)\,P(l).$$
 #
 # The posterior is likelihood times prior, scaled so that the classes add up to 1.
 #
@@ -72,7 +72,7 @@ plots.points(ax, X_train, y_train, lesson.WINES, lesson.MEASUREMENTS)
 # A function of $x$ that is largest for the class we pick is called a **discriminant**. These three
 # always pick the same class:
 #
-# $$P(k \mid x), \qquad\quad p(x \mid k)\,P(k), \qquad\quad z_k = \log p(x \mid k) + \log P(k).$$
+# $$P(k \mid x), \qquad\quad p(x \mid k)\,P(k), \qquad\quad s_k = \log p(x \mid k) + \log P(k).$$
 #
 # The second drops $p(x)$, which is the same for every class. The third takes a logarithm, which keeps
 # numbers in order. We shall use the third, and call it the **score**. With hundreds of features a
@@ -80,7 +80,7 @@ plots.points(ax, X_train, y_train, lesson.WINES, lesson.MEASUREMENTS)
 #
 # ### Exercise: `posterior`
 #
-# Since $p(x \mid k)\,P(k) = e^{z_k}$, Bayes' rule says $P(k \mid x) = e^{z_k} / \sum_j e^{z_j}$. That
+# Since $p(x \mid k)\,P(k) = e^{s_k}$, Bayes' rule says $P(k \mid x) = e^{s_k} / \sum_l e^{s_l}$. That
 # is the softmax of assignment 3, and it needs the same care: subtracting a sample's largest score from
 # all its scores changes nothing, and keeps the exponentials in range.
 
@@ -413,7 +413,7 @@ check(fit_gaussians)
 # %% [markdown]
 # To classify, put each class's Gaussian into the score of section 1:
 #
-# $$z_k = -\frac{1}{2}(x - \mu_k)^\top \Sigma_k^{-1}(x - \mu_k) - \frac{1}{2}\log\det\Sigma_k
+# $$s_k = -\frac{1}{2}(x - \mu_k)^\top \Sigma_k^{-1}(x - \mu_k) - \frac{1}{2}\log\det\Sigma_k
 # - \frac{n}{2}\log 2\pi + \log P(k).$$
 #
 # ### Exercise: `gaussian_discriminant`
@@ -516,7 +516,7 @@ check(pooled_covariance)
 # is added to every score alike changes neither the winner nor the posterior, so drop all three. What
 # is left is **linear** in $x$:
 #
-# $$z_k = w_k^\top x + b_k, \qquad w_k = \Sigma^{-1}\mu_k, \qquad
+# $$s_k = w_k^\top x + b_k, \qquad w_k = \Sigma^{-1}\mu_k, \qquad
 # b_k = -\frac{1}{2}\mu_k^\top \Sigma^{-1}\mu_k + \log P(k).$$
 #
 # This is **linear discriminant analysis** (LDA). Any shared covariance will do, tilted or not.
@@ -660,9 +660,9 @@ if ready(posterior, fit_gaussians, gaussian_discriminant, pooled_covariance):
 # ## 6. Logistic regression, by another road
 #
 # The posterior is the softmax of the scores, and with a shared covariance the scores are linear. That
-# is exactly the model of assignment 3. For two classes, divide above and below by $e^{z_1}$:
+# is exactly the model of assignment 3. For two classes, divide above and below by $e^{s_1}$:
 #
-# $$P(1 \mid x) = \frac{e^{z_1}}{e^{z_0} + e^{z_1}} = \frac{1}{1 + e^{-(z_1 - z_0)}} = g(z_1 - z_0).$$
+# $$P(1 \mid x) = \frac{e^{s_1}}{e^{s_0} + e^{s_1}} = \frac{1}{1 + e^{-(s_1 - s_0)}} = g(s_1 - s_0).$$
 #
 # The sigmoid $g$, which we chose in assignment 1 because it was convenient, has turned up by itself.
 # This is logistic regression's formula with `theta = W[1] - W[0]`, that is, with
@@ -698,7 +698,7 @@ if ready(posterior, fit_gaussians, gaussian_log_density, pooled_covariance, line
         color=plots.RED,
         label="your posterior, by Bayes' rule",
     )
-    left.set(xlabel="$z_1 - z_0$", ylabel="probability of Grignolino", title="The same formula")
+    left.set(xlabel="$s_1 - s_0$", ylabel="probability of Grignolino", title="The same formula")
     left.legend(loc="upper left")
 
     plots.points(right, X_two, y_two, lesson.WINES, lesson.MEASUREMENTS, size=16)
@@ -757,11 +757,11 @@ if ready(posterior, fit_gaussians, gaussian_log_density, pooled_covariance, line
 # overfitting, and the cure is again to pull the estimate towards something simple. **Shrinkage** blends
 # it with a round cloud of the same average variance:
 #
-# $$\Sigma(s) = (1 - s)\,\Sigma + s\,\bar\sigma^2 I, \qquad \bar\sigma^2 = \frac{1}{n}\sum_a \Sigma_{aa}.$$
+# $$\Sigma(t) = (1 - t)\,\Sigma + t\,\bar\sigma^2 I, \qquad \bar\sigma^2 = \frac{1}{n}\sum_a \Sigma_{aa}.$$
 #
-# The **amount** $s$ runs from 0, which trusts the data, to 1, which is spherical. For any $s > 0$ every
-# direction has a variance of at least $s\,\bar\sigma^2$, so the inverse exists. Like `lam` in assignment 2,
-# $s$ is chosen by validation. And a round cloud is a sensible target only if the features have
+# The **amount** $t$ runs from 0, which trusts the data, to 1, which is spherical. For any $t > 0$ every
+# direction has a variance of at least $t\,\bar\sigma^2$, so the inverse exists. Like $\lambda$ in assignment 2,
+# $t$ is chosen by validation. And a round cloud is a sensible target only if the features have
 # comparable scales, so standardise them first.
 #
 # ### Exercise: `shrink_covariance`
@@ -773,7 +773,7 @@ if ready(posterior, fit_gaussians, gaussian_log_density, pooled_covariance, line
 def shrink_covariance(covariance: np.ndarray, amount: float) -> np.ndarray:
     """The covariance, blended with a spherical one of the same average variance.
 
-    covariance: (n, n), which must be left unchanged.  amount: s, from 0 (no change) to 1 (spherical).
+    covariance: (n, n), which must be left unchanged.  amount: t, from 0 (no change) to 1 (spherical).
     Returns: (n, n).
     """
     ### BEGIN SOLUTION
@@ -842,7 +842,7 @@ if ready(fit_gaussians, gaussian_discriminant, shrink_covariance):
 # There are five methods, all linear, and all given standardised features. Three come plain. (Logistic
 # regression keeps a trace of a penalty, since on separable data it would otherwise have no minimum.) Two
 # are regularised, with amounts that stay the same throughout and are not tuned. Logistic regression is
-# scikit-learn's, with `C = 1 / lam`.
+# scikit-learn's, with `C = 1 / lam` as in assignment 2.
 
 
 # %% tags=["demo"]
@@ -1029,7 +1029,7 @@ image_plots.gallery(
 # `covariance_matrix` and `squared_mahalanobis` use matrix products, and very much longer if they loop
 # over samples or entries.
 #
-# **Predict.** On CIFAR-10, the softmax classifier of assignment 3 reached about 40% after many steps of
+# **Predict.** On CIFAR-10, the softmax classifier of assignment 3 reached about 41% after many steps of
 # gradient descent. How close can a model get that only computes averages?
 
 # %% tags=["demo"]

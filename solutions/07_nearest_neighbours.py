@@ -1,7 +1,7 @@
 # %% [markdown]
 # # 7. Nearest neighbours
 #
-# Every classifier so far has boiled its training set down to a formula. Here is a lazier plan: keep
+# Every classifier so far had to be fitted before it could be used. Here is a lazier plan: keep
 # all the examples, and give a new photograph the label of those that look most like it.
 # **Can a classifier that only remembers match the ones you trained? And how much of what it
 # remembers does it really need?**
@@ -96,7 +96,8 @@ check(squared_distances)
 #
 # Call that table of distances $D$. Step 2 asks *where* the $k$ smallest entries of each row are.
 # `np.argsort` will do. `np.argpartition` is several times faster on long rows, because it moves the
-# smallest entries to the front without putting everything in order.
+# smallest entries to the front without putting everything in order. In section 4 that is the difference
+# between seconds and most of a minute.
 
 # %%
 def nearest_indices(D: np.ndarray, k: int) -> np.ndarray:
@@ -278,20 +279,20 @@ if ready(squared_distances, knn_predict) and lesson.quick(squared_distances):
 # general case: with unlimited data, the error of 1-NN is at most twice the Bayes error.
 #
 # There is a second choice, which is easier to overlook. The distance adds up all the features, so it
-# depends on their units. Here are 13 chemical measurements of wines from three kinds of vine. One, the
+# depends on their units. Here are 13 chemical measurements of wines from three varieties of grape. One, the
 # proline content, runs into the thousands, and most of the others stay below 10.
 #
 # **Predict.** How will kNN on all 13 raw measurements compare with kNN on proline alone?
 
 # %% tags=["demo"]
 if ready(knn_predict):
-    wine, vine, new_wine, new_vine = lesson.wines()
+    wine, grape, new_wine, new_grape = lesson.wines()
     for name, known, new in [
         ("proline alone", wine[:, -1:], new_wine[:, -1:]),
         ("all 13, raw", wine, new_wine),
         ("all 13, standardised", standardize(wine), standardize(new_wine, like=wine)),
     ]:
-        print(f"{name:22}{np.mean(knn_predict(known, vine, new, 5) == new_vine):.0%}")
+        print(f"{name:22}{np.mean(knn_predict(known, grape, new, 5) == new_grape):.0%}")
 
 # %% [markdown]
 # In raw units, proline drowns the other twelve. A linear model can learn a small weight for a large
@@ -685,7 +686,7 @@ if ready(squared_distances, knn_predict, kd_search) and lesson.quick(squared_dis
 # they are rough.) Storage goes *up* a little: an index saves reading, not keeping.
 #
 # On CIFAR-10 with two components, the search examines a fraction of one per cent of the images, and is many times faster
-# than the scan. With 30 it examines over a quarter of them, leaf by leaf, and is slower than one sweep through them
+# than the scan. With 30 it examines over a quarter of them, leaf by leaf, and has lost its lead over one sweep through them
 # all. Compiled code such as SciPy's `KDTree` walks the tree faster, but meets the same trend: the tree fades just as the
 # features become good enough to use.
 #

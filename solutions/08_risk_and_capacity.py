@@ -2,7 +2,7 @@
 # # 8. Risk and capacity
 #
 # You have trained a classifier to tell photographs of vehicles from photographs of animals, and it
-# gets nearly all of its training images right. **Before you show it a single new image, what can you
+# gets most of its training images right. **Before you show it a single new image, what can you
 # promise about how often it will be wrong?**
 #
 # So far the course has answered by experiment: hold some data back, and look. This last assignment
@@ -42,8 +42,8 @@ from lecture_lib.lessons import risk as lesson
 # assignment 6: an image's coordinates along the directions in which images vary most, the most important first.
 #
 # We shall fit hundreds of hyperplanes, so `lesson.fit_hyperplane` uses the quickest method there is,
-# least squares, and classifies by the sign of the score. The theory to come holds however a
-# hyperplane is found.
+# least squares, and classifies by the sign of the score. Assignment 1 showed its faults, but the theory
+# to come holds however a hyperplane is found.
 #
 # **Predict.** We fit 40 images with 40 features, first with their true labels and then with labels
 # made by tossing a coin. How many of the coin tosses will the hyperplane get right?
@@ -67,7 +67,8 @@ for kind, targets in (("true labels", y_train[:40]), ("coin tosses", tosses)):
 # identically distributed. Everything below rests on this, and none of it covers a change of camera.
 #
 # A **decision function** $f$ turns features $x$ into a prediction $f(x)$: a label in classification,
-# a real number in regression. A **loss** $\ell$ says what one prediction costs:
+# a real number in regression. (In assignment 5, $f$ was the score, and the label was its sign.) A **loss** $\ell$
+# says what one prediction costs:
 #
 # $$\text{0/1 loss:}\quad \ell = \begin{cases} 0 & f(x) = y \\ 1 & f(x) \ne y \end{cases}
 # \qquad\qquad \text{squared loss:}\quad \ell = (f(x) - y)^2.$$

@@ -40,7 +40,7 @@ def grid(steps: int) -> np.ndarray:
 
 
 def wines() -> Data:
-    """13 chemical measurements of 178 wines from three kinds of vine, by Forina and others."""
+    """13 chemical measurements of 178 wines from three kinds of grape, by Forina and others."""
     from sklearn.datasets import load_wine
 
     X, y = load_wine(return_X_y=True)

@@ -98,6 +98,14 @@ UNIT_MULTIPLIERS = Clue(
     "It is right when every multiplier is 1, so `alpha` is missing somewhere or used too often.",
     lambda args: {"alpha": np.ones_like(args["alpha"])},
 )
+DIAGONAL_GRAM = Clue(
+    "It is right when K is diagonal, so look at how the pairs of different samples enter the sum.",
+    lambda args: {"K": np.diag(np.diag(args["K"]))},
+)
+
+
+def all_free(args: dict[str, Any]) -> dict[str, Any]:
+    return {"alpha": np.round(min(args["C"], 1) * np.linspace(0.2, 0.8, len(args["y"])), 3)}
 
 
 def without_gram(args: dict[str, Any]) -> dict[str, Any]:
@@ -115,7 +123,12 @@ DUAL_OBJECTIVE = Exercise(
         "With $u_i = \\alpha_i y_i$, the double sum is $u^\\top K u$, and "
         "$D = \\sum_i \\alpha_i - \\frac12 u^\\top K u$.",
     ],
-    probes=[Term("the double sum", "the sum of the multipliers", without_gram), ALL_POSITIVE],
+    probes=[
+        Term("the double sum", "the sum of the multipliers", without_gram),
+        ALL_POSITIVE,
+        UNIT_MULTIPLIERS,
+        DIAGONAL_GRAM,
+    ],
     mistakes=[
         Mistake(
             "Your result is -D. Return the quantity to be maximised: the sign is changed later, "
@@ -172,7 +185,12 @@ DUAL_GRADIENT = Exercise(
         "The labels appear twice: $y_j$ inside the sum, and $y_i$ outside it, entry by entry.",
         "With $u_j = \\alpha_j y_j$, entry $i$ of the gradient is $1 - y_i (Ku)_i$.",
     ],
-    probes=[Term("the term with K", "the constant term", without_gram), ALL_POSITIVE],
+    probes=[
+        Term("the term with K", "the constant term", without_gram),
+        ALL_POSITIVE,
+        UNIT_MULTIPLIERS,
+        DIAGONAL_GRAM,
+    ],
     mistakes=[
         Mistake(
             "The sign is flipped: this is the gradient of -D. Return the gradient of D itself.",
@@ -478,6 +496,18 @@ SVM_BIAS = Exercise(
         "$\\alpha_i < C$, or $y_i = -1$ and $\\alpha_i > 0$. With no free vector, return the "
         "midpoint of the largest $r_i$ among the floors and the smallest among the others.",
     ],
+    probes=[
+        Clue(
+            "It is right when every sample is free, so the requests are right. Look at which "
+            "samples you count as free.",
+            all_free,
+        ),
+        ALL_POSITIVE,
+        Clue(
+            "It is right when K is all zeros, so look at the sum over j in the requests.",
+            without_gram,
+        ),
+    ],
     mistakes=[
         Mistake(
             "Your mean includes the support vectors at C. They need not be on the edge of the "
@@ -595,6 +625,7 @@ DECISION_FUNCTION = Exercise(
     probes=[
         Term("the bias term", "the sum over the training samples", lambda _: {"b": 0.0}),
         ALL_POSITIVE,
+        UNIT_MULTIPLIERS,
     ],
     mistakes=[
         Mistake("The bias is left out.", swap={" + b": ""}),
@@ -693,10 +724,24 @@ KKT_VIOLATION = Exercise(
         "$\\alpha_i > 0$ by $y_i f(x_i) - 1$. Return the largest fault, or 0 if none is positive.",
     ],
     probes=[
-        Clue("It is right when `b` is 0, so the bias is mishandled.", lambda _: {"b": 0.0}),
         Clue(
-            "It is right when no multiplier is at C, so the fault is in the case alpha = C.",
+            "It is right when no multiplier is at C, so look at the case alpha = C: which samples "
+            "it takes in, and what it charges them.",
             lambda args: {"C": 10 * args["C"]},
+        ),
+        Clue(
+            "It is right when every sample is free, so the scores are right. Look at the cases "
+            "alpha = 0 and alpha = C.",
+            lambda args: {"alpha": args["alpha"] + 0.01, "C": args["C"] + 0.02},
+        ),
+        Clue(
+            "It is right when `b` is 0, so look at how the bias enters y f(x).",
+            lambda args: {"b": 0.0},
+        ),
+        Clue(
+            "It is right when every multiplier is 0, so that case is right. Look at the sum in "
+            "the scores, and at the other two cases.",
+            lambda args: {"alpha": 0 * args["alpha"]},
         ),
     ],
     mistakes=[
@@ -792,6 +837,17 @@ QUADRATIC_FEATURE_MAP = Exercise(
         "`np.column_stack` sets flat arrays side by side as columns.",
         "The columns are $x_1^2$, $\\sqrt2\\,x_1 x_2$ and $x_2^2$, where $x_1$ and $x_2$ are "
         "columns 0 and 1 of X.",
+    ],
+    probes=[
+        Clue(
+            "It is right when each sample has a 0 in it, so the two squares are right. Look at "
+            "the feature with the product x1 x2.",
+            lambda args: {"X": args["X"] * np.resize(np.eye(2), args["X"].shape)},
+        ),
+        Clue(
+            "It is right when x1 equals x2, so the two columns are mixed up somewhere.",
+            lambda args: {"X": args["X"][:, [0, 0]]},
+        ),
     ],
     mistakes=[
         Mistake("The product x1 x2 lacks its factor sqrt(2).", swap={"np.sqrt(2) * ": ""}),
@@ -959,8 +1015,22 @@ RBF_KERNEL = Exercise(
             "that involves Z.",
             lambda args: {"Z": 0 * args["Z"]},
         ),
+        Clue(
+            "It is right when X is all zeros, so the fault is in a term of the squared distance "
+            "that involves X.",
+            lambda args: {"X": 0 * args["X"]},
+        ),
+        Clue(
+            "It is right with a single feature, so look at how the features are combined: square "
+            "each one, then add.",
+            lambda args: {"X": args["X"][:, :1], "Z": args["Z"][:, :1]},
+        ),
     ],
     mistakes=[
+        Mistake(
+            "Only the squared length of x is negated. Bracket the whole squared distance.",
+            swap={"= np.sum(X": "= -np.sum(X", "exp(-": "exp("},
+        ),
         Mistake(
             "The distance is not squared. `np.linalg.norm` and `cdist` give the plain distance.",
             swap={"-squared": "-np.sqrt(np.abs(squared))"},
@@ -1070,13 +1140,25 @@ IS_VALID_GRAM = Exercise(
         "With $\\delta = 10^{-8} \\max |K_{ij}|$, require $|K_{ij} - K_{ji}| \\le \\delta$ "
         "everywhere, and a least eigenvalue of at least $-\\delta$.",
     ],
+    probes=[
+        Clue(
+            "It is right on exactly symmetric matrices, so look at the test of symmetry.",
+            lambda args: {"K": (args["K"] + args["K"].T) / 2},
+        ),
+        Clue(
+            "It is right when every eigenvalue is clearly positive, so look at the test of the "
+            "eigenvalues.",
+            lambda args: {"K": args["K"] + 6 * np.abs(args["K"]).max() * np.eye(len(args["K"]))},
+        ),
+    ],
     mistakes=[
         Mistake(
             "You accept matrices that are not symmetric. `eigvalsh` does not test that for you.",
             swap={"symmetric and ": ""},
         ),
         Mistake(
-            "You accept every symmetric matrix. The least eigenvalue must not be negative either.",
+            "You accept all the symmetric matrices that were tried, even those with a negative "
+            "eigenvalue. The least must not be below minus the tolerance.",
             swap={f" and {SEMIDEFINITE}": ""},
         ),
         Mistake(
@@ -1176,6 +1258,33 @@ def identical_samples(rng: Rng) -> Inputs:
 
 STEP_LENGTH = "min(slope / curvature, room_i, room_j)"
 
+
+def with_two_more(
+    args: dict[str, Any], mixtures: np.ndarray, alpha: float, y: Any
+) -> dict[str, Any]:
+    """Two more samples, each a mixture of samples i and j in the feature space."""
+    mixing = np.eye(len(args["y"]) + 2, len(args["y"]))
+    mixing[-2:, [args["i"], args["j"]]] = mixtures
+    return {
+        "alpha": np.append(args["alpha"], [alpha, alpha]),
+        "K": mixing @ args["K"] @ mixing.T,
+        "y": np.append(args["y"], y),
+    }
+
+
+def far_from_the_box(args: dict[str, Any]) -> dict[str, Any]:
+    """Both multipliers grow, and twins of the other class cancel that, so no request changes."""
+    pair, C = [args["i"], args["j"]], args["C"]
+    changes = with_two_more(args, np.eye(2), 9 * C, -args["y"][pair])
+    changes["alpha"][pair] += 9 * C
+    return changes | {"C": 20 * C}
+
+
+def stopped_by_the_box(args: dict[str, Any]) -> dict[str, Any]:
+    """A distant sample moves the top of the parabola far outside the box."""
+    return with_two_more(args, np.array([[-30, 30], [0, 0]]), args["C"], [1, -1])
+
+
 SMO_STEP = Exercise(
     "smo_step",
     points=3,
@@ -1204,6 +1313,17 @@ SMO_STEP = Exercise(
             "It is right when C is too large to matter, so the fault is in the room up to C.",
             lambda args: {"C": 1000 * args["C"]},
         ),
+        Clue(
+            "It is right when the box is too far off to stop the step, so the slope and the "
+            "curvature are right. Look at the two rooms, and at how they limit t.",
+            far_from_the_box,
+        ),
+        Clue(
+            "It is right when the box stops the step early, so the rooms and the update are right. "
+            "Look at the top of the parabola: the two requests and the curvature.",
+            stopped_by_the_box,
+        ),
+        ALL_POSITIVE,
     ],
     mistakes=[
         Mistake(
@@ -1344,6 +1464,17 @@ SMO_PAIR = Exercise(
         "Floors: $y = +1$ and $\\alpha < C$, or $y = -1$ and $\\alpha > 0$. Ceilings: $y = +1$ and "
         "$\\alpha > 0$, or $y = -1$ and $\\alpha < C$. Treat the other requests as $-\\infty$ when "
         "you seek the highest floor, and as $+\\infty$ for the lowest ceiling.",
+    ],
+    probes=[
+        Clue(
+            "It is right when every label is +1, so look at the conditions for y = -1.",
+            lambda args: {"y": np.ones_like(args["y"])},
+        ),
+        Clue(
+            "It is right when every sample is free. Look at which samples you take for floors and "
+            "for ceilings, at how you shut out the rest, and that you return positions in all of r.",
+            all_free,
+        ),
     ],
     mistakes=[
         Mistake(

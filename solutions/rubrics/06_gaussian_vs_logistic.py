@@ -50,12 +50,18 @@ def diagonal_covariance(args: Args) -> Args:
 # Priors of 1 are no distribution, but they make log P(k) vanish.
 PRIOR_TERM = Term(
     "the term for the priors",
-    "the part without the priors",
+    "what is left when every log prior is 0",
     lambda args: {"priors": np.ones_like(args["priors"])},
 )
 DIAGONAL_CLUE = Clue(
     "It is right for a diagonal covariance, so the entries off the diagonal are mishandled.",
     diagonal_covariance,
+)
+ONE_CLASS_CLUE = Clue(
+    "It is right for a single class, so the classes are being mixed. Check each `axis` and index.",
+    lambda args: {
+        name: args[name][:1] for name in ("priors", "means", "covariances") if name in args
+    },
 )
 IDENTITY_CLUE = Clue(
     "It is right when the covariance is the identity, so the fault is in how the covariance is used.",
@@ -92,8 +98,8 @@ POSTERIOR = Exercise(
         "The likelihoods arrive as logarithms and the priors do not. Bring them to the same form.",
         "Form the (m, K) scores, and treat each row by itself. `axis=1, keepdims=True` gives a "
         "column that broadcasts along the rows.",
-        "With $z_k = \\log p(x \\mid k) + \\log P(k)$ and $c$ the largest score in the row, "
-        "$P(k \\mid x) = e^{z_k - c} / \\sum_j e^{z_j - c}$.",
+        "With $s_k = \\log p(x \\mid k) + \\log P(k)$ and $c$ the largest score in the row, "
+        "$P(k \\mid x) = e^{s_k - c} / \\sum_l e^{s_l - c}$.",
     ],
     probes=[
         Clue("It is right when the priors are equal, so they enter wrongly.", equal_priors),
@@ -204,7 +210,12 @@ COVARIANCE_MATRIX = Exercise(
         Clue(
             "It is right when every column already has mean 0, so the fault is in subtracting the mean.",
             lambda args: {"X": args["X"] - args["X"].mean(axis=0)},
-        )
+        ),
+        Clue(
+            "It is right for a single feature, so look at how different features are paired, and "
+            "at each `axis`.",
+            lambda args: {"X": args["X"][:, :1]},
+        ),
     ],
     mistakes=[
         Mistake(
@@ -282,7 +293,15 @@ SQUARED_MAHALANOBIS = Exercise(
         "If the rows of $R$ are the deviations and $V = R\\,\\Sigma^{-1}$, then "
         "$D_i^2 = \\sum_a V_{ia} R_{ia}$.",
     ],
-    probes=[ZERO_MEAN_CLUE, DIAGONAL_CLUE, IDENTITY_CLUE],
+    probes=[
+        ZERO_MEAN_CLUE,
+        DIAGONAL_CLUE,
+        IDENTITY_CLUE,
+        Clue(
+            "It is right for a single sample, so the rows are being mixed. Check each `axis`.",
+            lambda args: {"X": args["X"][:1]},
+        ),
+    ],
     mistakes=[
         Mistake(
             "You multiply by the covariance. It should be its inverse: a wide cloud makes "
@@ -376,6 +395,8 @@ GAUSSIAN_LOG_DENSITY = Exercise(
             "the log density at the mean (the determinant's term and the constant)",
             lambda args: {"X": np.tile(args["mean"], (len(args["X"]), 1))},
         ),
+        ZERO_MEAN_CLUE,
+        DIAGONAL_CLUE,
         IDENTITY_CLUE,
     ],
     mistakes=[
@@ -610,8 +631,17 @@ GAUSSIAN_DISCRIMINANT = Exercise(
             "It is right when all classes have the same covariance, so check that each uses its own.",
             lambda args: {"covariances": args["covariances"][[0] * len(args["priors"])]},
         ),
+        Clue(
+            "It is right when all classes have the same mean, so check that each uses its own.",
+            lambda args: {"means": args["means"][[0] * len(args["priors"])]},
+        ),
     ],
     mistakes=[
+        Mistake(
+            "The log densities are multiplied by the log priors. In logarithms, a product becomes "
+            "a sum: add them.",
+            swap={"+ np.log(priors)": "* np.log(priors)"},
+        ),
         Mistake(
             "These are the log densities alone. Add the logarithm of each class's prior.",
             swap={" + np.log(priors)": ""},
@@ -772,7 +802,7 @@ LINEAR_DISCRIMINANT = Exercise(
         "$w_k = \\Sigma^{-1}\\mu_k$ and $b_k = -\\frac{1}{2} w_k^\\top \\mu_k + \\log P(k)$. Row "
         "$k$ of $W$ is $b_k$ followed by $w_k$.",
     ],
-    probes=[PRIOR_TERM, DIAGONAL_CLUE, IDENTITY_CLUE],
+    probes=[PRIOR_TERM, DIAGONAL_CLUE, IDENTITY_CLUE, ONE_CLASS_CLUE],
     mistakes=[
         *BIAS_MISTAKES,
         Mistake("In the biases, the term with the means lacks its factor 1/2.", swap={" / 2": ""}),
@@ -846,6 +876,7 @@ SPHERICAL_DISCRIMINANT = Exercise(
             "It is right when the variance is 1, so the fault is in how the variance is used.",
             lambda args: {"variance": 1.0},
         ),
+        ONE_CLASS_CLUE,
     ],
     mistakes=[
         *BIAS_MISTAKES,
@@ -919,7 +950,7 @@ SHRINK_COVARIANCE = Exercise(
         "First build the target: a round cloud with the same average variance.",
         "The variances are on the diagonal. The target has their mean all along its diagonal, "
         "and zeros elsewhere.",
-        "$(1 - s)\\,\\Sigma + s\\,\\bar\\sigma^2 I$, where $\\bar\\sigma^2$ is the sum of the "
+        "$(1 - t)\\,\\Sigma + t\\,\\bar\\sigma^2 I$, where $\\bar\\sigma^2$ is the sum of the "
         "diagonal divided by $n$.",
     ],
     probes=[

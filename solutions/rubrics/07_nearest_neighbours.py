@@ -37,6 +37,9 @@ def pixel_rows(rng: Rng) -> Inputs:
         X, Z = (rng.integers(256, size=(rows, n), dtype=np.uint8) for rows in (q, m))
         X[0, 0], Z[0, 0] = rng.integers(20), rng.integers(230, 256)  # the square overflows int16
         yield X, Z
+    # Each array in turn is the dark one, so that wrapping in the other is not all clipped to 0.
+    yield X, Z // 4
+    yield X // 4, Z
 
 
 def equal_rows(rng: Rng) -> Inputs:
@@ -451,10 +454,15 @@ KNN_PREDICT = Exercise(
     ],
     probes=[
         Clue(
-            "It is right when k is 1, so the nearest sample is found. Look at how the other "
-            "voters are chosen, and give each exactly one vote.",
+            "It is right with the labels 0 and 1 and an odd k, so the neighbours are right. The "
+            "vote must find the commonest of any labels.",
+            lambda args: {"y_train": args["y_train"] % 2, "k": args["k"] - 1 + args["k"] % 2},
+        ),
+        Clue(
+            "It is right when k is 1, so the nearest sample is found. Look at which k samples "
+            "vote, and at the vote itself: it is among their labels, with one vote each.",
             lambda args: {"k": 1},
-        )
+        ),
     ],
     mistakes=[
         Mistake(
@@ -575,9 +583,15 @@ def are_kept(answer: np.ndarray, *, must: np.ndarray, may: np.ndarray) -> str | 
             "by exactly k others, from the whole of X."
         )
     if extra:
-        return "You keep a sample that its k nearest others outvote. Does it vote for itself?"
+        return (
+            "You keep a sample that its k nearest others outvote. Check who votes (exactly k "
+            "samples, and not the sample itself) and how the winner is found."
+        )
     if missing:
-        return "You drop a sample whose label has the most votes among its k nearest others."
+        return (
+            "You drop a sample whose label has the most votes among its k nearest others. Check "
+            "who votes (exactly k samples, and not the sample itself) and how the winner is found."
+        )
     return None
 
 
@@ -773,8 +787,8 @@ def is_condensed(answer: np.ndarray, *, rank: np.ndarray, y: np.ndarray, limit: 
     ranks = [np.where(kept & side, rank, np.inf).min(axis=1) for side in (friend, ~friend)]
     if (ranks[0] > ranks[1]).any():
         return (
-            "Your subset is not consistent: 1-NN on it gets some row of X wrong. Do you go on "
-            "until a whole pass adds nothing?"
+            "Your subset is not consistent: 1-NN on it gets some row of X wrong. The last pass "
+            "must test every row, by its nearest stored sample, and add nothing."
         )
     if len(answer) > limit:
         return (

@@ -1,5 +1,8 @@
 """Points, inputs, hints and known mistakes for 08_risk_and_capacity."""
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
 
 from autograder.rubric import (
@@ -11,8 +14,10 @@ from autograder.rubric import (
     Rng,
     labels,
     numbers,
+    portable,
     sizes,
 )
+from lecture_lib.judge.records import Portable
 
 Labelled = tuple[np.ndarray, np.ndarray]
 
@@ -40,6 +45,14 @@ def perfect_hopeless_or_single(rng: Rng) -> Inputs:
         yield y[:1] + 3, y[:1], loss
 
 
+def as_signs(args: dict[str, Any]) -> dict[str, Any]:
+    """The same hits and misses, with labels of -1 and +1."""
+    if args["loss"] == "squared":
+        return {}
+    y = np.resize([1, -1], len(args["y"]))
+    return {"y": y, "predictions": np.where(args["predictions"] == args["y"], y, -y)}
+
+
 EMPIRICAL_RISK = Exercise(
     "empirical_risk",
     points=2,
@@ -60,6 +73,11 @@ EMPIRICAL_RISK = Exercise(
         "$\\frac{1}{m}\\sum_i (f(x_i) - y_i)^2$, with no factor of 1/2.",
     ],
     probes=[
+        Clue(
+            "Under 0/1 loss it is right when the labels are -1 and +1. But they may "
+            "be any numbers: ask whether the two differ.",
+            as_signs,
+        ),
         Clue(
             "The squared loss is right, so the fault is in the 0/1 loss.",
             lambda args: {"loss": "squared"},
@@ -270,9 +288,30 @@ def narrow_gaps(rng: Rng) -> Inputs:
         yield shuffled(rng, x[:, None], np.array([-1, -1, 1, 1]))
 
 
+def verdict_is(answer: np.ndarray, *, truth: bool, otherwise: str) -> str | None:
+    if answer.size != 1 or answer.item() not in (0, 1):
+        return "Your result should be a single True or False."
+    return None if answer.item() == truth else otherwise
+
+
+def by_direction(missed: str, invented: str) -> Callable[[dict[str, Any], Any], Portable]:
+    """A wrong False and a wrong True have different causes, so each gets its own complaint."""
+    return lambda _, truth: portable(
+        verdict_is, truth=bool(truth), otherwise=missed if truth else invented
+    )
+
+
 IS_SEPARABLE = Exercise(
     "is_separable",
     points=4,
+    accept=by_direction(
+        missed="You say False for points that a hyperplane separates, so your program asks too "
+        "much or its status is misread. Every unknown, the bias too, may have either sign, the "
+        "cost is 0, and row i is -y_i (1, x_i).",
+        invented="You say True for points that no hyperplane separates, so your program asks too "
+        "little or its status is misread. Every sample needs a row, -y_i (1, x_i), with -1 on the "
+        "right-hand side.",
+    ),
     aspects=[
         Aspect("values", 0.7, labelled_points),
         Aspect(
@@ -404,6 +443,12 @@ EVERY_VERDICT = (
 SHATTERS = Exercise(
     "shatters",
     points=3,
+    accept=by_direction(
+        missed="You say False for points of which every labelling is separable. Look at the "
+        "labellings (m labels, each -1 or +1), and at how their verdicts are combined.",
+        invented="You say True for points that have a labelling that is not separable. That one "
+        "is never tried, or its verdict is lost: a single failure must make the result False.",
+    ),
     aspects=[Aspect("values", 1.0, point_sets)],
     hints=[
         "Loop over the labellings, and ask your `is_separable` about each.",
@@ -415,7 +460,7 @@ SHATTERS = Exercise(
     mistakes=[
         Mistake(
             "You call every set shattered. One separable labelling is not enough: all must be. "
-            "Does `return True` come before the loop has ended?",
+            "Is each one tried, and does a single failure make the result False?",
             swap={"\nreturn True": "\n    return True", "[-1, 1]": "[1, -1]"},
         ),
         Mistake(
@@ -510,6 +555,13 @@ COVER_FRACTION = Exercise(
         "The fraction is $2^{1-m}\\left[\\binom{m-1}{0} + \\dots + \\binom{m-1}{n}\\right]$. "
         "Divide by $2^{m-1}$, since $2^{1-m}$ is a float and rounds to 0 for a large $m$.",
     ],
+    probes=[
+        Clue(
+            "It is right when n is as large as m, where every labelling is separable. Look at "
+            "which terms are in the sum, and at any special case.",
+            lambda args: {"n": args["m"]},
+        ),
+    ],
     mistakes=[
         Mistake(
             "Your sum stops at k = n - 1, which counts hyperplanes through the origin. Include k = n.",
@@ -597,8 +649,17 @@ VC_CONFIDENCE = Exercise(
             lambda args: {"eta": 4.0},
         ),
         Clue(
+            "It is right when 2m / h is 1, so the fault is in the term log(2m / h).",
+            lambda args: {"h": 2 * args["m"]},
+        ),
+        Clue(
             "It is right when `h` is 1, so look at where h multiplies and divides.",
             lambda args: {"h": 1},
+        ),
+        Clue(
+            "It is right when `m` and `h` are 1, so look at where m enters: once in the "
+            "logarithm, and once under the whole numerator, inside the root.",
+            lambda args: {"h": 1, "m": 1},
         ),
     ],
     mistakes=[
@@ -689,6 +750,10 @@ CHOOSE_BY_BOUND = Exercise(
             "It is right for a single family, so look at how S enters and how the best is picked.",
             lambda args: {"risks": args["risks"][:1], "capacities": args["capacities"][:1]},
         ),
+        Clue(
+            "It is right when every training error is 0, so look at how `risks` enters.",
+            lambda args: {"risks": 0 * args["risks"]},
+        ),
     ],
     mistakes=[
         Mistake(
@@ -775,6 +840,20 @@ def narrow_margins(rng: Rng) -> Inputs:
         yield slab(rng, m, n, 15, 40)
 
 
+def distances(args: dict[str, Any]) -> np.ndarray:
+    return args["y"] * (args["X"] @ args["w"] + args["b"]) / np.linalg.norm(args["w"])
+
+
+def at_heights(args: dict[str, Any], heights: np.ndarray) -> np.ndarray:
+    """The samples, moved along w to these signed distances from the hyperplane."""
+    unit = args["w"] / np.linalg.norm(args["w"])
+    return args["X"] + np.outer(heights - args["y"] * distances(args), unit)
+
+
+def in_units_of(args: dict[str, Any], length: float) -> dict[str, Any]:
+    return {"X": args["X"] / length, "b": float(args["b"] / length)}
+
+
 MARGIN_CAPACITY = Exercise(
     "margin_capacity",
     points=3,
@@ -812,8 +891,36 @@ MARGIN_CAPACITY = Exercise(
                 "b": 0.0,
             },
         ),
+        Clue(
+            "It is right when every label is +1, so look at how the labels enter rho.",
+            lambda args: {"X": at_heights(args, distances(args)), "y": np.ones_like(args["y"])},
+        ),
+        Clue(
+            "It is right when all the samples are equally far from the hyperplane, so look at "
+            "which sample gives rho.",
+            lambda args: {"X": at_heights(args, args["y"] * distances(args).min())},
+        ),
+        Clue(
+            "It is right when rho is 1, so look at how rho enters the ratio: divide by its square.",
+            lambda args: in_units_of(args, distances(args).min()),
+        ),
+        Clue(
+            "It is right when r is 1, so look at how r enters the ratio: square it exactly once.",
+            lambda args: in_units_of(
+                args, np.linalg.norm(args["X"] - args["X"].mean(axis=0), axis=1).max()
+            ),
+        ),
     ],
     mistakes=[
+        Mistake(
+            "Your radius is the norm of all the deviations together. Take one norm for each "
+            "sample, with `axis=1`, and then the largest.",
+            swap={", axis=1": ""},
+        ),
+        Mistake(
+            "Your radius is the largest norm of a column. Each sample is a row: use `axis=1`.",
+            swap={"axis=1": "axis=0"},
+        ),
         Mistake(
             "Your result is 1 too small. Round the ratio up, not down or to the nearest, and add "
             "1 at the end.",
@@ -827,8 +934,9 @@ MARGIN_CAPACITY = Exercise(
             swap={"radius / rho": "rho / radius"},
         ),
         Mistake(
-            "You get n + 1 every time, though these margins are wide. Take the smaller of the two "
-            "limits, and measure rho from the samples: w need not be in canonical form.",
+            "You get n + 1 every time, though these margins are wide. Either you take the larger of "
+            "the two limits, or your ratio is too large: r is the largest distance from the mean, "
+            "and rho the least from the hyperplane, whose w need not be canonical.",
             swap={"return min": "return max"},
         ),
         Mistake(
