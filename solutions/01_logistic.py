@@ -450,7 +450,8 @@ if ready(sigmoid, predict, logistic_loss, logistic_gradient, gradient_descent):
 #
 # A convex loss has a further benefit. Any correct method must find the same minimum, so we can hold
 # your result against scikit-learn, which uses a quite different optimiser. (`C=np.inf` switches off
-# a penalty that you will meet in assignment 2.) Then we give your code all 30 measurements.
+# a penalty that you will meet in assignment 2.) Then we give your code all 30 measurements. That is
+# thousands of steps: a moment with a matrix product, but up to a minute with loops.
 
 # %% tags=["demo"]
 if ready(sigmoid, predict, logistic_loss, logistic_gradient, gradient_descent):
@@ -461,9 +462,9 @@ if ready(sigmoid, predict, logistic_loss, logistic_gradient, gradient_descent):
     print("scikit-learn:", np.round(np.append(library.intercept_, library.coef_), 4))
 
     print("\nAll 30 measurements\n  steps   training loss   test loss   test accuracy   length of theta")
-    for steps in (100, 1000, 10_000, 30_000):
+    for steps in (30, 300, 1000, 3000):
         theta_all = gradient_descent(
-            lambda theta: logistic_gradient(theta, all_train, y_train), np.zeros(31), 2.0, steps
+            lambda theta: logistic_gradient(theta, all_train, y_train), np.zeros(31), 5.0, steps
         )
         print(
             f"{steps:7d} {logistic_loss(theta_all, all_train, y_train):15.3f}"

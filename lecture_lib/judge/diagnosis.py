@@ -8,7 +8,7 @@ import numpy as np
 
 from lecture_lib.judge.answers import Answers
 from lecture_lib.judge.compare import as_numbers, as_parts, same
-from lecture_lib.judge.evidence import Trial, explain
+from lecture_lib.judge.evidence import Trial, explain, is_decisive
 from lecture_lib.judge.records import Case, Facts, Group, Outcome, Probe, Suite
 
 NO_PATTERN = "The values are not the expected ones, and they fit no mistake that the check knows."
@@ -52,7 +52,7 @@ def diagnose(
     crash = next((attempt.outcome for attempt in failed if attempt.outcome.error), None)
     raised = _raised(crash) if crash else ""
     if says := _known_mistake(suite, group, attempts):
-        return f"{says} {raised}".strip(), says
+        return f"Likely cause: {says} {raised}".strip(), says
     if names := _unused_arguments(failed[0].case, facts):
         return f"{names} {raised}".strip(), names
     if crash:
@@ -109,10 +109,11 @@ def _from_values(suite: Suite, attempts: list[Attempt], answers: Answers, explai
     if complaint := next((attempt.complaint for attempt in failed if attempt.complaint), ""):
         return complaint
     trials = [Trial(a.case.args, a.value, a.case.expected) for a in attempts]
-    if finding := explain(trials, "your result", suite.parts):
-        # For several values, which one is wrong is worth joining with which term is.
-        return f"{finding} {_from_probes(suite, attempts, answers)}" if suite.parts else finding
-    return _from_probes(suite, attempts, answers) or ("" if explained else NO_PATTERN)
+    finding = explain(trials, "your result", suite.parts)
+    # A wrong shape or a plain factor is the whole story. Anything vaguer gains from the probes.
+    if suite.parts or not is_decisive(trials):
+        finding = f"{finding} {_from_probes(suite, attempts, answers)}".strip()
+    return finding or ("" if explained else NO_PATTERN)
 
 
 def _from_probes(suite: Suite, attempts: list[Attempt], answers: Answers) -> str:
@@ -149,13 +150,18 @@ def _split(suite: Suite, probe: Probe, attempts: list[Attempt], rest: list[Trial
     ]
     if any(trial.got is None for trial in term):
         return ""
+    # With both wrong, the answer may not be a sum at all, and the split would blame the innocent.
+    if not (_right(suite, rest) or _right(suite, term)):
+        return ""
     sentences = []
     for name, trials in ((probe.rest, rest), (probe.term, term)):
-        finding = "" if _right(suite, trials) else explain(trials, name, suite.parts)
-        if suite.parts and finding:
-            finding = f"In {name}: {finding}"
-        verdict = "right" if _right(suite, trials) else "wrong"
-        sentences.append(finding or f"{name[0].upper()}{name[1:]} is {verdict}.")
+        subject = f"{name[0].upper()}{name[1:]}"
+        if _right(suite, trials):
+            sentences.append(f"{subject} is right.")
+        elif suite.parts:
+            sentences.append(f"In {name}, {explain(trials, name, suite.parts, only_faults=True)}")
+        else:
+            sentences.append(explain(trials, name, []) or f"{subject} is wrong.")
     return " ".join(sentences)
 
 

@@ -23,10 +23,10 @@ class Trial:
     expected: Any
 
 
-def explain(trials: list[Trial], subject: str, parts: list[str]) -> str:
+def explain(trials: list[Trial], subject: str, parts: list[str], only_faults: bool = False) -> str:
     """A sentence about `subject` ("your result"), or "" when the values show no pattern."""
     if isinstance(trials[0].expected, tuple):
-        return _explain_parts(trials, parts)
+        return _explain_parts(trials, parts, only_faults)
     numbers = [Trial(t.args, as_numbers(t.got), as_numbers(t.expected)) for t in trials]
     if any(t.expected is None for t in numbers):
         return ""
@@ -35,17 +35,34 @@ def explain(trials: list[Trial], subject: str, parts: list[str]) -> str:
             kind = raw.got if isinstance(raw.got, str) else f"a {type(raw.got).__name__}"
             return _sentence(subject, f"is not a number or a regular array of numbers: {kind}.")
     with np.errstate(all="ignore"):
-        for finder in (_shape, _not_finite, _constant, factor, _offset, _relabelled, _place, _rows):
+        for finder in (
+            _shape,
+            _not_finite,
+            _constant,
+            _factor,
+            _offset,
+            _relabelled,
+            _place,
+            _rows,
+            _samples,
+        ):
             if finding := finder(numbers):
                 return _sentence(subject, finding)
     return ""
+
+
+def is_decisive(trials: list[Trial]) -> bool:
+    numbers = [Trial(t.args, as_numbers(t.got), as_numbers(t.expected)) for t in trials]
+    if any(t.got is None or t.expected is None for t in numbers):
+        return True
+    return bool(_shape(numbers) or _constant(numbers) or _factor(numbers))
 
 
 def _sentence(subject: str, finding: str) -> str:
     return f"{subject[0].upper()}{subject[1:]} {finding}"
 
 
-def _explain_parts(trials: list[Trial], names: list[str]) -> str:
+def _explain_parts(trials: list[Trial], names: list[str], only_faults: bool) -> str:
     count = len(trials[0].expected)
     names = names or [f"value {number + 1}" for number in range(count)]
     results = [parts for t in trials if (parts := as_parts(t.got, count)) is not None]
@@ -59,7 +76,7 @@ def _explain_parts(trials: list[Trial], names: list[str]) -> str:
     for index, name in enumerate(names):
         part = [Trial(t.args, got[index], t.expected[index]) for got, t in zip(results, trials)]
         if all(same(t.got, t.expected, TOLERANCE) for t in part):
-            sentences.append(f"`{name}` is right.")
+            sentences += [] if only_faults else [f"`{name}` is right."]
         else:
             sentences.append(explain(part, f"`{name}`", []) or f"`{name}` is wrong.")
     return " ".join(sentences)
@@ -109,10 +126,10 @@ def _not_finite(trials: list[Trial]) -> str:
 
 def _constant(trials: list[Trial]) -> str:
     if all(not t.got.any() for t in trials):
-        return "is zero (or False) on every input."
+        return "is zero (or False) on all of these inputs."
     if len(trials) > 2 and all(same(t.got, trials[0].got, TOLERANCE) for t in trials):
         varies = not all(same(t.expected, trials[0].expected, TOLERANCE) for t in trials)
-        return "is the same whatever the arguments are." if varies else ""
+        return "is the same on all of these inputs." if varies else ""
     return ""
 
 
@@ -129,6 +146,9 @@ def _quantities(trials: list[Trial]) -> Iterator[tuple[str, np.ndarray]]:
                 if value.ndim == 2:
                     found.setdefault(f"the number of columns of `{name}`", []).append(len(value.T))
                 elif value.ndim == 1:
+                    found.setdefault(f"the number of distinct values in `{name}`", []).append(
+                        len(set(value))
+                    )
                     found.setdefault(f"the norm of `{name}`", []).append(np.hypot.reduce(value))
     for name, values in found.items():
         if len(values) == len(trials) > 2 and len(set(values)) > 1:
@@ -144,7 +164,7 @@ def _number(value: float) -> str:
     return str(fraction) if np.isclose(float(fraction), value, rtol=1e-4) else f"{value:.4g}"
 
 
-def factor(trials: list[Trial]) -> str:
+def _factor(trials: list[Trial]) -> str:
     """A factor between result and expectation that is constant, or follows a size or argument."""
     if any(t.got.shape != t.expected.shape or t.got.any() != t.expected.any() for t in trials):
         return ""
@@ -261,4 +281,26 @@ def _rows(trials: list[Trial]) -> str:
                     f"is off by one {words} in each {line}: look at the term that belongs to a "
                     f"whole {line}."
                 )
+    return ""
+
+
+def _samples(trials: list[Trial]) -> str:
+    """With one result for each sample: errors that keep to one end, one label or one sign."""
+    if not all(t.expected.ndim and len(t.expected) > 1 for t in trials):
+        return ""
+    wrong = [
+        ~agree(t.got, t.expected, TOLERANCE).reshape(len(t.got), -1).all(axis=1) for t in trials
+    ]
+    every = np.concatenate(wrong)
+    if len(every) < 20:  # too few to rule out chance
+        return ""
+    if all(np.shape(t.args.get("y", 0)) == w.shape for t, w in zip(trials, wrong)):
+        labels = np.concatenate([t.args["y"] for t in trials])
+        if len(at_fault := set(labels[every])) == 1 and every.sum() > 5 and len(set(labels)) > 1:
+            return f"is wrong only for samples whose label is {at_fault.pop():g}."
+    if all(t.expected.ndim == 1 for t in trials):
+        negative = np.concatenate([t.expected for t in trials]) < 0
+        for words, where in (("negative", negative), ("positive or zero", ~negative)):
+            if 5 < where.sum() < len(where) - 5 and (every == where).all():
+                return f"is wrong exactly where the right value is {words}."
     return ""

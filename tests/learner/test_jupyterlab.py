@@ -104,7 +104,9 @@ def test_from_a_wrong_gradient_to_a_decision_boundary(lab_url):
 
         answer("sigmoid(X @ theta) - y")
         playwright.expect(checked).to_contain_text("logistic_gradient passes")
-        playwright.expect(cell("LogisticRegression(")).to_contain_text("30000")
+        playwright.expect(cell("LogisticRegression(").locator(".jp-OutputArea")).to_contain_text(
+            "3000"
+        )
         boundary = cell("Your decision boundary").locator(".jp-OutputArea img")
         boundary.scroll_into_view_if_needed()
         playwright.expect(boundary).to_be_visible()
