@@ -1,6 +1,29 @@
-"""Small tools for preparing data."""
+"""The small real data sets that several assignments use, and tools for preparing data."""
 
 import numpy as np
+
+WINES = ("Barolo", "Grignolino", "Barbera")
+
+
+def tumours() -> tuple[np.ndarray, np.ndarray]:
+    """30 measurements of 569 breast tumours, radius and texture first; y is 1 for malignant.
+
+    The Wisconsin Diagnostic Breast Cancer data of Wolberg, Street and Mangasarian.
+    """
+    from sklearn.datasets import load_breast_cancer
+
+    X, is_benign = load_breast_cancer(return_X_y=True)
+    return X, 1 - is_benign
+
+
+def wines() -> tuple[np.ndarray, np.ndarray]:
+    """13 chemical measurements of 178 wines, sorted by y, which indexes `WINES`.
+
+    The wine recognition data of Forina and colleagues.
+    """
+    from sklearn.datasets import load_wine
+
+    return load_wine(return_X_y=True)
 
 
 def add_ones(X: np.ndarray) -> np.ndarray:

@@ -28,7 +28,7 @@ from collections.abc import Callable
 import numpy as np
 
 from lecture_lib import check, gradient_check, hint, plots, ready, slider
-from lecture_lib.data import add_ones, split, standardize
+from lecture_lib.data import add_ones, split, standardize, tumours
 from lecture_lib.lessons import logistic as lesson
 
 # %% [markdown]
@@ -333,7 +333,7 @@ check(logistic_gradient)
 # texture of the cell nuclei.
 
 # %% tags=["demo"]
-raw_train, y_train, raw_test, y_test = split(*lesson.tumours())
+raw_train, y_train, raw_test, y_test = split(*tumours())
 all_train = add_ones(standardize(raw_train))
 all_test = add_ones(standardize(raw_test, like=raw_train))
 X_train, X_test = all_train[:, :3], all_test[:, :3]

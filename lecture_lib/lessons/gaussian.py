@@ -8,11 +8,10 @@ from functools import cache
 import numpy as np
 from matplotlib.axes import Axes
 
-from lecture_lib import plots
-from lecture_lib.data import add_ones, standardize
+from lecture_lib import data, plots
+from lecture_lib.data import WINES, add_ones, standardize, tumours
 from lecture_lib.images import Images
 
-WINES = ("Barolo", "Grignolino", "Barbera")
 MEASUREMENTS = ("flavanoids", "colour intensity")
 
 Sample = tuple[np.ndarray, np.ndarray]
@@ -25,9 +24,7 @@ def wines() -> Sample:
 
     The wine recognition data of Forina and colleagues.
     """
-    from sklearn.datasets import load_wine
-
-    X, y = load_wine(return_X_y=True)
+    X, y = data.wines()
     return X[:, [6, 9, 0, 1, 2, 3, 4, 5, 7, 8, 10, 11, 12]], y
 
 
@@ -164,7 +161,6 @@ def skewed_world(rng: np.random.Generator, m: int) -> tuple[Sample, Sample]:
 
 @cache
 def _tumours() -> Sample:
-    from lecture_lib.lessons.logistic import tumours
 
     return tumours()
 

@@ -8,10 +8,9 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from numpy.typing import ArrayLike
 
-from lecture_lib import plots
+from lecture_lib import data, plots
 from lecture_lib.data import add_ones, split, standardize
 from lecture_lib.images import Images
-from lecture_lib.lessons import logistic
 
 VARIETIES = ("Grignolino", "Barolo", "Barbera")
 MEASUREMENTS = ("alcohol (standardised)", "flavanoids (standardised)")
@@ -21,9 +20,7 @@ NO_SLACK = 0.01
 
 def all_wines() -> tuple[np.ndarray, np.ndarray]:
     """Alcohol and flavanoids of 178 wines (Forina and colleagues), and an index into VARIETIES."""
-    from sklearn.datasets import load_wine
-
-    X, variety = load_wine(return_X_y=True)
+    X, variety = data.wines()
     # Barolo goes second, so that it has the same colour in every figure.
     return standardize(X[:, [0, 6]]), np.array([1, 0, 2])[variety]
 
@@ -38,7 +35,7 @@ def wines(negative: str, positive: str) -> tuple[np.ndarray, np.ndarray]:
 
 def tumours() -> tuple[np.ndarray, np.ndarray]:
     """The tumours of assignment 1, with +1 for malignant and -1 for benign."""
-    X, is_malignant = logistic.tumours()
+    X, is_malignant = data.tumours()
     return X, 2 * is_malignant - 1
 
 

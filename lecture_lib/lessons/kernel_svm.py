@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from lecture_lib import image_plots, plots
+from lecture_lib import data, image_plots, plots
 from lecture_lib.data import standardize
 from lecture_lib.images import Images
 from lecture_lib.lessons import logistic
@@ -18,7 +18,7 @@ NEGLIGIBLE = 1e-6
 
 def tumours(count: int = 60) -> Samples:
     """Radius and texture of some of assignment 1's tumours; y is +1 for malignant."""
-    X, malignant = logistic.tumours()
+    X, malignant = data.tumours()
     rows = np.random.default_rng(3).choice(len(X), count, replace=False)
     return standardize(X[rows, :2]), 2 * malignant[rows] - 1
 

@@ -19,17 +19,6 @@ def fish(giants: bool = False) -> tuple[np.ndarray, np.ndarray]:
     return np.array(herring + cod), np.repeat([0, 1], [len(herring), len(cod)])
 
 
-def tumours() -> tuple[np.ndarray, np.ndarray]:
-    """30 measurements of 569 breast tumours, radius and texture first; y is 1 for malignant.
-
-    The Wisconsin Diagnostic Breast Cancer data of Wolberg, Street and Mangasarian.
-    """
-    from sklearn.datasets import load_breast_cancer
-
-    X, is_benign = load_breast_cancer(return_X_y=True)
-    return X, 1 - is_benign
-
-
 def plot_fish(
     ax: Axes, length: np.ndarray, y: np.ndarray, model: Callable[[np.ndarray], np.ndarray]
 ) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.patches import Circle, Rectangle
 
-from lecture_lib import image_plots, plots
+from lecture_lib import data, image_plots, plots
 from lecture_lib.data import split
 from lecture_lib.images import Images
 
@@ -41,9 +41,7 @@ def grid(steps: int) -> np.ndarray:
 
 def wines() -> Data:
     """13 chemical measurements of 178 wines from three kinds of grape, by Forina and others."""
-    from sklearn.datasets import load_wine
-
-    X, y = load_wine(return_X_y=True)
+    X, y = data.wines()
     return split(X, y, held_out=0.4)
 
 
@@ -155,9 +153,9 @@ def plot_accuracies(ax: Axes, ks: Sequence[int], **curves: Sequence[float]) -> N
     ax.legend(loc="lower left")
 
 
-def compare(title: str, data: Data, knn_predict: Function, methods: dict[str, Function]) -> None:
+def compare(title: str, sets: Data, knn_predict: Function, methods: dict[str, Function]) -> None:
     """Print what each way of choosing rows costs, and how 1-NN does with the rows it keeps."""
-    X, y, X_test, y_test = data
+    X, y, X_test, y_test = sets
     print(
         f"{title:32}{'rows':>5}{'kB':>7}{'choosing (ms)':>15}{'a query (µs)':>14}{'accuracy':>10}"
     )

@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap
 
-from lecture_lib import plots
+from lecture_lib import data, plots
 
 GRAVITY = 9.81
 NOISE = 0.12  # seconds
@@ -45,9 +45,7 @@ def wines() -> tuple[np.ndarray, np.ndarray]:
 
     The data of Forina and colleagues, whose rows are sorted by grape.
     """
-    from sklearn.datasets import load_wine
-
-    X, grape = load_wine(return_X_y=True)
+    X, grape = data.wines()
     X = X[:, [6, 12]]
     return 2 * (X - X.min(axis=0)) / np.ptp(X, axis=0) - 1, (grape == 1).astype(int)
 

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from lecture_lib import image_plots, plots
+from lecture_lib import data, image_plots, plots
 from lecture_lib.data import standardize
 from lecture_lib.images import Images
 
@@ -62,9 +62,7 @@ def timed(task: str) -> Iterator[None]:
 
 def wines() -> tuple[np.ndarray, np.ndarray]:
     """The standardised alcohol and flavanoids of 178 wines (Forina et al.), and their grape."""
-    from sklearn.datasets import load_wine
-
-    X, grape = load_wine(return_X_y=True)
+    X, grape = data.wines()
     return standardize(X[:, [0, 6]]), grape
 
 
@@ -185,7 +183,7 @@ def plot_softmax(left: Axes, right: Axes, scores: np.ndarray, probabilities: np.
 
 
 def plot_wines(ax: Axes, features: np.ndarray, grape: np.ndarray) -> None:
-    names = ("grape 0", "grape 1", "grape 2")
+    names = data.WINES
     labels = ("alcohol (standardised)", "flavanoids (standardised)")
     plots.points(ax, features, grape, names, labels)
     ax.set_title("Your softmax classifier on the wines")
