@@ -1,6 +1,6 @@
 """One mistake costs once: judge a failing answer again, with right answers under it."""
 
-from collections.abc import Collection
+from collections.abc import Mapping
 from contextlib import AbstractContextManager
 from typing import Protocol
 
@@ -15,22 +15,26 @@ class Submission(Answers, Protocol):
         """For a while, these names stand for the reference answers."""
 
 
-def judge_fairly(suite: Suite, answers: Submission, hung: Collection[str] = ()) -> Verdict:
-    """`hung` names the answers that are known never to return, so that no time is spent on them."""
+def judge_fairly(suite: Suite, answers: Submission, earlier: Mapping[str, str]) -> Verdict:
+    """`earlier` holds the statuses of the answers that have been judged so far."""
     facts = answers.describe(suite.name)
     used = [name for name in suite.earlier if name in facts.functions + facts.variables]
-    own = Verdict("timeout") if set(used) & set(hung) else _judge(suite, answers)
-    if own.status in ("passed", "unattempted") or not used:
+    statuses = {earlier.get(name, "passed") for name in used}
+    # A right loop can run for ever on a wrong helper, so that is not the first thing to try.
+    own = _judge(suite, answers) if statuses <= {"passed", "partial"} else None
+    if own and (own.status in ("passed", "unattempted") or not used):
         return own
     with answers.borrowing(used):
         helped = _judge(suite, answers)
-    if helped.share > own.share:
+    if not (own or helped.share or "timeout" in {*statuses, helped.status}):
+        own = _judge(suite, answers)  # it may have been made to fit the student's own helper
+    if own and own.share > helped.share:
+        return own
+    if helped.share > (own.share if own else 0):
         names = " and ".join(f"`{name}`" for name in used)
-        note = (
-            f"It was judged with a right {names} in place of yours, so that a mistake costs once."
-        )
+        note = f"It was judged with a right {names} in place of yours, so a mistake costs once."
         helped.message = f"{helped.message} {note}".strip()
-    return own if own.share > helped.share else helped
+    return helped
 
 
 def _judge(suite: Suite, answers: Answers) -> Verdict:

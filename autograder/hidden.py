@@ -21,6 +21,8 @@ from autograder.fairness import judge_fairly
 from lecture_lib import messages
 from lecture_lib.judge.answers import LocalAnswers
 
+_statuses: dict[str, str] = {}
+
 
 class KernelAnswers(LocalAnswers):
     def __init__(self, namespace: dict[str, Any], assignment: Assignment) -> None:
@@ -47,7 +49,8 @@ def hidden_check(assignment_id: str, name: str) -> Callable[[Any], float]:
             warnings.simplefilter("ignore")
             course, assignment = _find(assignment_id)
             suite = draw_suite(assignment, name, course.seed)
-            verdict = judge_fairly(suite, KernelAnswers(namespace, assignment))
+            verdict = judge_fairly(suite, KernelAnswers(namespace, assignment), _statuses)
+        _statuses[name] = verdict.status
         verdict.example = ""
         messages.show_verdict(name, verdict)
         return verdict.points(_cell_points(course, assignment_id).get(name, suite.points))

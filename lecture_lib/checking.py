@@ -22,13 +22,23 @@ _hints_shown: Counter[str] = Counter()
 def check(function: Function) -> messages.Points:
     """Try your function on a set of inputs, and say what is wrong if anything is."""
     suite, answers = _exercise(function)
-    verdict = judge(suite, answers)
-    if verdict.status != "unattempted":
-        _blame_earlier_answer(suite, answers, verdict)
-        if suite.gradient_of:
-            verdict.message = (
-                f"{verdict.message} {_against_own_loss(suite, answers, verdict)}".strip()
-            )
+    used = answers.describe(suite.name).functions
+    earlier = [visible_suite(name) for name in suite.earlier if name in used]
+    # Before running this answer: a right loop can run for ever on a wrong helper.
+    if broken := next((other.name for other in earlier if not _works(other, answers)), None):
+        first = f"Fix `{broken}` first: this answer calls it, and it does not pass its own check."
+        verdict = Verdict("failed", message=first)
+    else:
+        verdict = judge(suite, answers)
+        notes = [verdict.message]
+        if verdict.status != "passed":
+            weak = (other.name for other in earlier if judge(other, answers).status != "passed")
+            notes += [
+                f"It calls `{name}`, which does not pass in full: fix that first." for name in weak
+            ]
+        if suite.gradient_of and verdict.status != "unattempted":
+            notes.append(_against_own_loss(suite, answers, verdict))
+        verdict.message = " ".join(filter(None, notes))
     messages.show_verdict(suite.name, verdict, offer_hint=True)
     return messages.Points(verdict.points(suite.points), suite.points)
 
@@ -42,10 +52,10 @@ def hint(function: Function) -> None:
 
 def ready(*functions: Function) -> bool:
     """Whether these answers work on ordinary inputs. If not, say which the cell waits for."""
-    waiting = []
+    waiting: list[str] = []
     for function in functions:
         suite, answers = _exercise(function)
-        if not all(tried.right for tried in attempt(suite, suite.groups[0], answers)):
+        if set(waiting) & set(answers.describe(suite.name).functions) or not _works(suite, answers):
             waiting.append(suite.name)
     if waiting:
         messages.show_waiting(waiting)
@@ -83,21 +93,8 @@ def _exercise(function: Function) -> tuple[Suite, LocalAnswers]:
     )
 
 
-def _blame_earlier_answer(suite: Suite, answers: LocalAnswers, verdict: Verdict) -> None:
-    if verdict.status == "passed":
-        return
-    used = answers.describe(suite.name).functions
-    for name in suite.earlier:
-        if name not in used or (earlier := judge(visible_suite(name), answers)).status == "passed":
-            continue
-        first = f"Fix `{name}` first: this answer calls it, and it does not pass its own check."
-        if earlier.share:  # right on ordinary inputs, so it may well not be the cause
-            verdict.message += (
-                f" Also, `{name}`, which it calls, does not pass in full: fix that first."
-            )
-        else:
-            verdict.message, verdict.example = first, ""
-        return
+def _works(suite: Suite, answers: LocalAnswers) -> bool:
+    return all(tried.right for tried in attempt(suite, suite.groups[0], answers))
 
 
 def _against_own_loss(suite: Suite, answers: LocalAnswers, verdict: Verdict) -> str:

@@ -56,6 +56,7 @@ def installed():
             dirs_exist_ok=True,
         )
         shutil.copytree(Path(sys.prefix, "share"), venv / "share")
+        shutil.copy(Path(sys.prefix, "bin", "alembic"), venv / "bin")
         subprocess.run(
             ["uv", "pip", "install", "--quiet", "--no-deps", "--python", venv, *root.glob("*.whl")],
             check=True,

@@ -90,11 +90,9 @@ class Run:
         return result, outputs
 
     def _judge(self, name: str, points: float, fault: str) -> tuple[ExerciseResult, Outputs]:
-        hung = [
-            test.grade_id for test, result in self.results.items() if result.status == "timeout"
-        ]
+        earlier = {test.grade_id: result.status for test, result in self.results.items()}
         try:
-            verdict = judge_fairly(self.suites[name], self.session, hung)
+            verdict = judge_fairly(self.suites[name], self.session, earlier)
         except Stopped as stop:
             verdict = Verdict("failed", message=f"It {stop}.", cause=f"It {stop}.")
         if verdict.status == "unattempted" and fault:

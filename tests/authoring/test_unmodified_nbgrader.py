@@ -27,6 +27,12 @@ IN_FULL = (
     if os.environ.get("COURSE_TEST_EVERY_MISTAKE")
     else ["01_logistic", "03_softmax_cifar"]
 )
+# Here two mistakes cancel, as two flipped signs do, and the later function is right as it runs.
+CANCELLING = {
+    ("01_logistic", 2): ["predict"],
+    ("04_hinge_svm", 1): ["hinge_gradient"],
+    ("05_kernel_svm", 0): ["solve_dual"],
+}
 
 
 def mistaken(assignment, turn):
@@ -36,6 +42,8 @@ def mistaken(assignment, turn):
         mistake = exercise.mistakes[turn] if turn < len(exercise.mistakes) else None
         answers[name] = mistake or exercise.right[turn % len(exercise.right)]
         points[name] = round(exercise.points * (mistake.keeps if mistake else 1), 2)
+    for name in CANCELLING.get((assignment.id, turn), []):
+        points[name] = assignment.exercises[name].points
     notebook = filled_in(blank(assignment.id), assignment, answers)
     notebook.cells = [
         cell for cell in notebook.cells if "demo" not in cell.metadata.get("tags", [])
@@ -80,6 +88,7 @@ def test_nbgrader_and_course_grade_give_the_intended_points(name, tmp_path):
         )
 
     hand_in_mistakes(turns)
+    (tmp_path / "course.toml").write_text("[limits]\nexercise_seconds = 3")
     grade(course, assignment_id=name)
     assert nbgrader_scores(course, name) == intended
 
@@ -88,7 +97,7 @@ def test_validate_agrees_with_the_check(tmp_path):
     nearly = submission(answers={"sigmoid": "return np.exp(z) / (1 + np.exp(z))"})
     for name, notebook, verdict in (
         ("a", submission(), "Success"),
-        ("b", blank(), "FAILED ON 5"),
+        ("b", blank(), "FAILED ON 7"),
         ("c", nearly, "FAILED ON"),
     ):
         notebook.cells = [

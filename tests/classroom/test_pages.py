@@ -29,7 +29,7 @@ def test_feedback_explains_the_score_and_gives_nothing_away(graded):
     page = read(page_of(graded, "cy_3"))
     summary, text = words(page.table), words(page)
     assert page.find(id="score").text == "14.5"
-    assert re.search("predict 0 / 2 The classes are swapped.*Mind the sign.", summary)
+    assert re.search("predict 0 / 2 Likely cause: The classes are swapped.*Mind the sign.", summary)
     assert "1 written answer not marked yet" in text
     assert "Graded Copy (1).ipynb" in text
     assert page.find("mfrac")

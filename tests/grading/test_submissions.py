@@ -292,6 +292,13 @@ def test_ungradable_work_has_a_cause_and_no_score(students, student):
     assert UNGRADABLE[student][1] in students[student]["notes"][0]
 
 
+def test_a_right_loop_is_not_run_on_a_wrong_helper(course):
+    waits = f"while sigmoid(0.0) != 0.5: pass\n{LOGISTIC.solution_body('logistic_gradient')}"
+    hand_in(course, "s", answering(sigmoid="return 1 / 1 + np.exp(-z)", logistic_gradient=waits))
+    (course.root / "course.toml").write_text("[limits]\nexercise_seconds = 100000")
+    assert grade(course)["s"]["score"] == FULL - 2
+
+
 def test_doubtful_work_goes_to_the_instructor(students):
     for student in ("two versions", "deleted answer", "sklearn"):
         assert students[student]["status"] == "needs_review"
