@@ -809,7 +809,7 @@ if ready(polynomial_features, ridge_loss, ridge_gradient):
 if ready(regularized_logistic_loss, regularized_logistic_gradient, assign_folds, cross_validate):
     from sklearn.linear_model import LogisticRegression
 
-    from lecture_lib.lessons.logistic import tumours
+    from lecture_lib.data import tumours
 
     cells, malignant, test_cells, test_malignant = split(*tumours())
     X_cells, X_test_cells = add_ones(standardize(cells)), add_ones(standardize(test_cells, like=cells))

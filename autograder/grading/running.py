@@ -64,10 +64,11 @@ class Run:
                 self.faults[step] = f"Its cell has a syntax error: {error['evalue'][:300]}."
 
     def _retry_tests_above(self, step: Step) -> None:
-        """An answer counts even if it stands below its test, in a new cell or a moved one."""
+        """An answer counts even if it stands below its test, and so does a helper."""
         for test, result in list(self.results.items()):
-            misplaced = step.given is None or step.slot < test.slot
-            if result.status == "passed" or not misplaced or not depends_on(self.book, test, step):
+            # A plain notebook may reuse a name, such as `answer`, in a later question.
+            counts = test.grade_id in self.suites or step.slot < test.slot
+            if result.status == "passed" or not counts or not depends_on(self.book, test, step):
                 continue
             again, outputs = self._test(test)
             if again.score > result.score or result.status == "unattempted":

@@ -369,7 +369,11 @@ SOLVE_DUAL = Exercise(
                      constraints=LinearConstraint(y, 0, 0)).x
         return np.where(a < 1e-8, 0, a)
         """,
-        "return smo(K, y, C, 1e-4)",
+        """
+        balance = {"type": "eq", "fun": lambda a: sum(value * label for value, label in zip(a, y))}
+        return minimize(lambda a: -dual_objective(a, K, y), np.zeros(len(y)), method="SLSQP",
+                        bounds=[(0, C)] * len(y), constraints=balance, tol=1e-9)["x"]
+        """,
     ],
 )
 

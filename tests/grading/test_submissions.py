@@ -95,6 +95,9 @@ KEEP_EVERYTHING = {
     "answer at the end": add(
         answering(sigmoid="return z"), SIGMOID, after="check-gradient_descent"
     ),
+    "calls a later answer": answering(
+        predict="return [logistic_loss(theta, x[None], np.ones(1)) < np.log(2) for x in X]"
+    ),
     "answer in its test": changed(answering(sigmoid=None), "check-sigmoid", source=SIGMOID),
     "answer as markdown": to_markdown(submission(), "answer-predict"),
     "answer as fenced markdown, stripped": strip(to_markdown(submission(), "answer-predict", True)),
