@@ -23,7 +23,8 @@ VISIBLE_SEED = "visible"
 HIDDEN_LENIENCY = 4
 
 
-def draw_suite(assignment: Assignment, name: str, seed: str) -> Suite:
+def draw_suite(assignment: Assignment, name: str, seed: str, catalogue: bool = True) -> Suite:
+    """Without the `catalogue` of known mistakes it scores the same, and is far quicker to draw."""
     exercise = assignment.exercises[name]
     if not math.isclose(sum(aspect.share for aspect in exercise.aspects), 1):
         raise CourseError(f"The shares of the aspects of {name} do not add up to 1.")
@@ -45,14 +46,14 @@ def draw_suite(assignment: Assignment, name: str, seed: str) -> Suite:
         gradient_of=exercise.gradient_of,
     )
     with np.errstate(all="ignore"):
-        for mistake in exercise.mistakes:
+        for mistake in exercise.mistakes if catalogue else ():
             if known := _observe(assignment, suite, mistake):
                 suite.mistakes.append(known)
     return suite
 
 
-def draw_suites(assignment: Assignment, seed: str) -> dict[str, Suite]:
-    return {name: draw_suite(assignment, name, seed) for name in assignment.exercises}
+def draw_suites(assignment: Assignment, seed: str, catalogue: bool = True) -> dict[str, Suite]:
+    return {name: draw_suite(assignment, name, seed, catalogue) for name in assignment.exercises}
 
 
 def _group(assignment: Assignment, exercise: Exercise, aspect: Aspect, seed: str) -> Group:

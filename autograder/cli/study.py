@@ -99,7 +99,7 @@ def status(folder: Path | None) -> None:
     from autograder.study.own_work import grade_own
 
     for path in paths:
-        work = grade_own(path, even_if_blank=False) if path.exists() else None
+        work = grade_own(path, score_only=True) if path.exists() else None
         if work and work.result.failure:
             progress = work.result.failure
         elif work and work.started:

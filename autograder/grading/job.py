@@ -68,8 +68,8 @@ class Job:
     def max_score(self) -> float:
         return sum(test.points for template in self.templates for test in template.tests)
 
-    def add_judge(self, authored: Assignment, seed: str) -> None:
-        self.suites = draw_suites(authored, seed)
+    def add_judge(self, authored: Assignment, seed: str, catalogue: bool = True) -> None:
+        self.suites = draw_suites(authored, seed, catalogue)
         self.reference_cells = authored.reference_cells
 
     def modules(self) -> tuple[str, ...]:

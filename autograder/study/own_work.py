@@ -36,16 +36,17 @@ def _policy() -> Policy:
 
 
 @cache
-def _job(name: str) -> Job:
+def _job(name: str, catalogue: bool) -> Job:
     launcher_for(_policy())  # it warms up while the inputs are drawn
     job = Job(
         name, [template for template in _templates() if template.name == name], policy=_policy()
     )
-    job.add_judge(Assignment(PACKAGED / "solutions" / f"{name}.py"), SEED)
+    job.add_judge(Assignment(PACKAGED / "solutions" / f"{name}.py"), SEED, catalogue)
     return job
 
 
-def grade_own(path: Path, even_if_blank: bool = True) -> OwnWork:
+def grade_own(path: Path, score_only: bool = False) -> OwnWork:
+    """With `score_only`, known mistakes go unnamed and a blank notebook is not run."""
     upload, limits = Upload(), _policy().limits
     for file in (path, *sorted(path.parent.glob("*.py"))):  # the notebook may import these
         if upload.admits(file.name, file.stat().st_size, limits):
@@ -61,9 +62,9 @@ def grade_own(path: Path, even_if_blank: bool = True) -> OwnWork:
     work = OwnWork(
         name, StudentResult(Job(name, [template]).max_score), bool(found.answers), 0, len(questions)
     )
-    if not (work.started or even_if_blank):
+    if score_only and not work.started:
         return work
     upload.files[f"{name}.ipynb"] = upload.files.pop(path.name)  # its own name needs no remark
-    graded = grade_submission(_job(name), upload)
+    graded = grade_submission(_job(name, catalogue=not score_only), upload)
     answers = graded.notebooks[name].answers if graded.notebooks else {}
     return replace(work, result=graded.result, written=sum(bool(answers.get(q)) for q in questions))
