@@ -11,8 +11,8 @@ from autograder.course import Course
 from autograder.errors import CourseError
 
 REQUIREMENTS = (
-    "ipywidgets jupyterlab matplotlib numpy>=2 pillow platformdirs pooch pyarrow scikit-learn "
-    "scipy tqdm"
+    "ipywidgets jupyterlab matplotlib numpy>=2 pillow platformdirs pooch pyarrow "
+    "scikit-learn>=1.6,<1.10 scipy>=1.16 tqdm"
 )
 
 

@@ -60,7 +60,7 @@ class Run:
             with suppress(Stopped):
                 self.session.run(seconds, "run", "\n".join(definitions(source)), True)
         for error in errors_in(self.outputs[step]):
-            if error["ename"] in ("SyntaxError", "IndentationError", "TabError"):
+            if error["ename"] == "SyntaxError":
                 self.faults[step] = f"Its cell has a syntax error: {error['evalue'][:300]}."
 
     def _retry_tests_above(self, step: Step) -> None:

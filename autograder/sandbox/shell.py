@@ -50,6 +50,7 @@ class Outputs:
         lines = [f"line {frame.lineno}: {frame.line}"[:300] for frame in own]
         name, text = type(error).__name__, str(error)[:1000]
         if isinstance(error, SyntaxError):
+            name = "SyntaxError"  # its subclasses differ between Python versions
             text = f"{error.msg} (line {error.lineno}: {(error.text or '').strip()[:200]})"
         if sum(item["output_type"] == "error" for item in self.items) < 20:
             lines.append(f"{name}: {text}")

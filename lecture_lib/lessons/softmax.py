@@ -46,7 +46,7 @@ def in_float32(function: Function) -> Function:
 
 def preparations(mean: np.ndarray, *sets: np.ndarray) -> Iterator[tuple[str, list[np.ndarray]]]:
     """Sets of scaled and centred pixels, with both, one and neither of those steps undone."""
-    offset = np.append(0, mean).astype(np.float32)
+    offset = np.insert(mean, 0, 0).astype(np.float32)
     unit = np.append(1, np.full(len(mean), 255)).astype(np.float32)
     yield "raw", [X * unit + offset for X in sets]
     yield "scaled", [X + offset / unit for X in sets]
