@@ -391,7 +391,7 @@ check(gradient_descent)
 
 # %% [markdown]
 # To watch it work, use the radius alone. Then $\theta$ has two entries, and we can draw the loss as
-# a contour map with your first 25 steps on it.
+# a contour map with your first 40 steps on it.
 #
 # **Predict.** The loss is convex. Does that mean that every step size reaches the bottom? Try 0.1,
 # 5 and 50.
@@ -407,7 +407,7 @@ def radius_gradient(theta: np.ndarray) -> np.ndarray:
 
 def draw_descent(left: plots.Axes, right: plots.Axes, step: float = 5) -> None:
     path = [np.array([2.5, -1.5])]
-    for _ in range(25):
+    for _ in range(40):
         path.append(gradient_descent(radius_gradient, path[-1].copy(), step, 1))
     draw_path(left, np.array(path))
     losses = [radius_loss(theta) for theta in path]
@@ -420,8 +420,9 @@ if ready(logistic_loss, logistic_gradient, gradient_descent):
     slider(draw_descent, panels=2, step=[0.1, 0.3, 1, 2, 5, 10, 20, 30, 50])
 
 # %% [markdown]
-# At 0.1 every step helps, but 25 steps get nowhere near the bottom. At 5 the path settles quickly.
-# At 50 it leaps across the valley and back, and never settles. The gradient describes the slope only
+# At 0.1 every step helps, but 40 steps get nowhere near the bottom. At 5 the path settles quickly.
+# At 50 the first step flies off the map. The path finds its way back, but at the bottom it starts to
+# leap across the valley and back, and never settles. The gradient describes the slope only
 # *here*, and a long step outruns that knowledge. When training misbehaves, plot the loss against the
 # iteration before you do anything else.
 #
