@@ -14,7 +14,8 @@ from autograder.course import Course
 from autograder.errors import CourseError
 from autograder.grading.executors import available_cores, cluster_executor, local_executor
 from autograder.grading.intake import Upload, read_upload
-from autograder.grading.job import Job, read_job
+from autograder.grading.job import Job
+from autograder.grading.loading import read_job
 from autograder.grading.recording import Recorder
 from autograder.grading.submission import Graded, grade_packed
 from autograder.results import StudentResult, load_results

@@ -12,7 +12,8 @@ from autograder.course import Course
 from autograder.errors import CourseError
 from autograder.grading.batch import Options, prepare_job, record
 from autograder.grading.intake import read_upload
-from autograder.grading.job import Job, read_job
+from autograder.grading.job import Job
+from autograder.grading.loading import read_job
 from autograder.grading.recording import Recorder
 from autograder.grading.submission import grade_submission
 
