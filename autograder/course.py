@@ -1,9 +1,12 @@
 """A course's folder: an ordinary nbgrader course, plus its sources, settings and seed."""
 
-from dataclasses import dataclass
+import logging
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
+from urllib.parse import quote
 
 from autograder.errors import CourseError
 from autograder.settings import Settings, read_settings
@@ -20,15 +23,22 @@ SEED_FILE = "private_seed.txt"
 CONFIG_FILE = "nbgrader_config.py"
 TIMESTAMP, SECRET = "timestamp.txt", "submission_secret.txt"
 RECEIPTS = (TIMESTAMP, SECRET)  # beside a submission; `nbgrader release_feedback` needs both
+OWN_FILES = (SEED_FILE, CONFIG_FILE, "course.toml", "gradebook.db")
+
+
+def gradebook_url(root: Path | str) -> str:
+    """nbgrader's own default takes a `?` in the folder's name for the start of options."""
+    return "sqlite:///" + quote(Path(root, "gradebook.db").absolute().as_posix(), safe="/: ")
 
 
 @dataclass(frozen=True)
 class Course:
     root: Path
+    given: "Config | None" = field(default=None, compare=False)  # as nbgrader has loaded it
 
     @classmethod
     def open(cls, root: Path) -> "Course":
-        if not any((root / name).exists() for name in (CONFIG_FILE, "gradebook.db")):
+        if not any((root / name).exists() for name in (CONFIG_FILE, "gradebook.db", "records")):
             raise CourseError(
                 f"{root.resolve()} is not a course. Go to one, name one with --course, or make "
                 "one with `course init DIR`."
@@ -50,15 +60,34 @@ class Course:
     def config(self) -> "Config":
         from traitlets.config import Config, PyFileConfigLoader
 
-        if not (self.root / CONFIG_FILE).exists():
-            return Config()
+        if self.given is not None or not (self.root / CONFIG_FILE).exists():
+            return self.given or Config()
         return PyFileConfigLoader(CONFIG_FILE, path=str(self.root)).load_config()
 
     @cached_property
     def directory(self) -> "CourseDirectory":
         from nbgrader.coursedir import CourseDirectory
 
-        return CourseDirectory(config=self.config, root=str(self.root))
+        directory = CourseDirectory(config=self.config, root=str(self.root))
+        if "db_url" not in self.config.CourseDirectory:
+            directory.db_url = gradebook_url(self.root)
+        return directory
+
+    @property
+    def is_managed(self) -> bool:
+        """Whether nbgrader's own commands and buttons lead to ours."""
+        return bool(self.config.ConfinedGrading.get("enabled"))
+
+    @cached_property
+    def late_plugin(self) -> Callable[[str, float, float], float | None] | None:
+        """nbgrader's own late penalty, for a course that has configured one."""
+        from nbgrader.preprocessors import AssignLatePenalties
+
+        if not any(self.config.get(key) for key in ("LateSubmissionPlugin", "AssignLatePenalties")):
+            return None
+        step = AssignLatePenalties(config=self.config, log=logging.Logger("late", logging.ERROR))
+        step.init_plugin()
+        return step.plugin_inst.late_submission_penalty
 
     def gradebook(self) -> "Gradebook":
         from nbgrader.api import Gradebook
@@ -68,6 +97,10 @@ class Course:
     @property
     def solutions(self) -> Path:
         return self.root / "solutions"
+
+    @property
+    def records(self) -> Path:
+        return self.root / "records"
 
     def source(self, assignment: str) -> Path:
         return self._folder(self.directory.source_directory, ".", assignment)
@@ -89,7 +122,9 @@ class Course:
 
     def assignments(self) -> list[str]:
         """The assignments that have been generated."""
-        return sorted(path.name for path in self.release("x").parent.glob("[!.]*") if path.is_dir())
+        released = (path.name for path in self.release("x").parent.glob("[!.]*") if path.is_dir())
+        recorded = (path.stem for path in (self.records / "editions").glob("[!.]*.json"))
+        return sorted({*released, *(name for name in recorded if self.source(name).is_dir())})
 
     def require(self, assignment: str) -> str:
         """The assignment's id, which a shell's completion may have left with a slash or suffix."""
@@ -106,6 +141,13 @@ class Course:
         """Those who have handed something in."""
         everyone = (self.root / self.directory.submitted_directory).glob("[!.]*")
         return sorted(p.name for p in everyone if self.submitted(p.name, assignment).is_dir())
+
+    def require_not_ours(self, out: Path) -> None:
+        """A file that a command is told to write must not replace one of the course's own."""
+        steps = (self.directory.source_directory, self.directory.submitted_directory)
+        names = ("records", "results", "attempts", "solutions", *steps, *OWN_FILES)
+        if any(out.resolve().is_relative_to(self.root / name) for name in names):
+            raise CourseError(f"{out} is among the course's own files. Name another place.")
 
     def _folder(self, step: str, student: str, assignment: str) -> Path:
         return Path(self.directory.format_path(step, student, assignment))

@@ -1,16 +1,89 @@
-"""Writing a file so that a crash or a full disk leaves the old one whole."""
+"""Listing folders, and changing files so that a crash or a full disk leaves the old ones whole."""
 
+import hashlib
 import os
+import shutil
+from collections.abc import Iterator, Mapping, Sequence
+from fnmatch import fnmatch
 from pathlib import Path
+from typing import Any
+
+CLUTTER = ("__MACOSX", ".DS_Store", "Thumbs.db")
+CACHES = ("__pycache__", "*.pyc", ".ipynb_checkpoints", ".git", ".venv", ".*.partial")
 
 
 def write_atomically(path: Path, content: str | bytes) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.partial")
+    partial = _partial(path)
     try:
-        partial.write_bytes(
-            content.encode(errors="replace") if isinstance(content, str) else content
-        )
+        partial.write_bytes(_encoded(content))
         os.replace(partial, path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def write_folder(folder: Path, files: Mapping[str, str | bytes]) -> None:
+    """Afterwards the folder holds just these files. It is never there with only some of them."""
+    partial = _partial(folder)
+    remove_folder(partial)
+    for name, content in files.items():
+        (partial / name).parent.mkdir(parents=True, exist_ok=True)
+        (partial / name).write_bytes(_encoded(content))
+    move_folder(partial, folder)
+
+
+def copy_folder(source: Path, target: Path) -> None:
+    """Links are copied as links."""
+    partial = _partial(target)
+    remove_folder(partial)
+    shutil.copytree(source, partial, symlinks=True, ignore=shutil.ignore_patterns(*CACHES))
+    move_folder(partial, target)
+
+
+def move_folder(source: Path, target: Path) -> None:
+    remove_folder(target)
+    target.parent.mkdir(parents=True, exist_ok=True)
+    shutil.move(source, target)
+
+
+def remove_folder(folder: Path) -> None:
+    """It loses its name first, so that a half-deleted folder is never taken for a whole one."""
+    if folder.exists():
+        rubbish = folder.with_name(f".{folder.name}.removed")
+        shutil.rmtree(rubbish, ignore_errors=True)
+        shutil.rmtree(folder.rename(rubbish))
+
+
+def paths_under(folder: Path, ignored: Sequence[str] = ()) -> Iterator[tuple[str, Path]]:
+    """Files and links by relative name, without clutter and caches. No link is entered."""
+    for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
+        if any(fnmatch(entry.name, pattern) for pattern in (*CLUTTER, *CACHES, *ignored)):
+            continue
+        if entry.is_dir(follow_symlinks=False):
+            inside = paths_under(Path(entry), ignored)
+            yield from ((f"{entry.name}/{name}", path) for name, path in inside)
+        elif entry.is_symlink() or entry.is_file():
+            yield entry.name, Path(entry)
+
+
+def files_under(folder: Path, ignored: Sequence[str] = ()) -> dict[str, bytes]:
+    """For the instructor's own folders, where a link to a file stands for that file."""
+    found = paths_under(folder, ignored) if folder.is_dir() else ()
+    return {name: path.read_bytes() for name, path in found if path.is_file()}
+
+
+def digest_of(*values: Any) -> str:
+    """Of bytes, and of values whose `repr` says all about them."""
+    digest = hashlib.sha256()
+    for value in values:
+        content = value if isinstance(value, bytes) else ascii(value).encode()
+        digest.update(len(content).to_bytes(8) + content)
+    return digest.hexdigest()[:24]
+
+
+def _partial(path: Path) -> Path:
+    return path.with_name(f".{path.name}.partial")
+
+
+def _encoded(content: str | bytes) -> bytes:
+    return content.encode(errors="replace") if isinstance(content, str) else content

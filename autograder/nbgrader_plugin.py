@@ -2,13 +2,11 @@
 
 from traitlets.config import Config
 
+from autograder.classroom import buttons
+
 
 def configure(config: Config) -> None:
-    # The confined step rebuilds the notebook itself, and copes with damage that stops nbgrader's.
-    config.Autograde.sanitize_preprocessors = []
-    config.Autograde.autograde_preprocessors = ["autograder.grading.preprocessor.ConfinedGrading"]
-    config.GenerateFeedback.preprocessors = [
-        "autograder.classroom.hiding.HideTests",
-        "nbgrader.preprocessors.GetGrades",
-        "nbconvert.preprocessors.CSSHTMLHeaderPreprocessor",
-    ]
+    buttons.install()
+    config.ConfinedGrading.enabled = True
+    config.ExportApp.plugin_class = buttons.Export
+    config.ExchangeFactory.release_assignment = buttons.Release

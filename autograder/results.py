@@ -1,18 +1,12 @@
-"""What grading found for each student. Scores here are the automatic points.
-
-The gradebook is the record of marks. These files hold what it has no place for: the status,
-the repairs and the diagnoses.
-"""
+"""What the grader finds in one submission. Scores here are the automatic points."""
 
 import json
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
-from autograder.course import Course
 from autograder.files import write_atomically
 
-FORMAT = 1
 StudentStatus = Literal["graded", "needs_review", "not_graded"]
 
 
@@ -32,7 +26,6 @@ class StudentResult:
     repairs: list[str] = field(default_factory=list)
     concerns: list[str] = field(default_factory=list)  # why the instructor should look
     failure: str = ""  # why nothing could be graded
-    fingerprint: str = ""  # of all that the result depends on
 
     @property
     def status(self) -> StudentStatus:
@@ -45,21 +38,6 @@ class StudentResult:
     @property
     def notes(self) -> list[str]:
         return [note for note in (self.failure, *self.concerns, *self.repairs) if note]
-
-
-def save_result(course: Course, assignment: str, student: str, result: StudentResult) -> None:
-    text = json.dumps({"format": FORMAT, **asdict(result)}, indent=1)
-    write_atomically(course.results(assignment) / f"{student}.json", text)
-
-
-def load_results(course: Course, assignment: str) -> dict[str, StudentResult]:
-    results = {}
-    for path in sorted(course.results(assignment).glob("*.json")):
-        stored = json.loads(path.read_text(encoding="utf-8"))
-        del stored["format"]
-        exercises = {name: ExerciseResult(**e) for name, e in stored.pop("exercises").items()}
-        results[path.stem] = StudentResult(exercises=exercises, **stored)
-    return results
 
 
 def write_json(path: Path, assignment: str, results: dict[str, StudentResult]) -> None:

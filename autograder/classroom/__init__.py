@@ -1,1 +1,1 @@
-"""An instructor's week: hand out, import, give feedback, see the class, return grades."""
+"""An instructor's steps on a whole class: hand out, grade, export, and nbgrader's buttons."""

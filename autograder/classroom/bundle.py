@@ -2,13 +2,11 @@
 
 from pathlib import Path
 
-import nbformat
-from nbgrader.utils import compute_checksum, is_solution
-
-from autograder.classroom.archives import files_under, write_zip
-from autograder.classroom.templating import render
-from autograder.course import Course
+from autograder.archives import write_zip
+from autograder.classroom.building import require_current
 from autograder.errors import CourseError
+from autograder.pages.templating import render
+from autograder.records.office import Office
 
 REQUIREMENTS = (
     "ipywidgets jupyterlab matplotlib numpy>=2 pillow platformdirs pooch pyarrow "
@@ -16,11 +14,10 @@ REQUIREMENTS = (
 )
 
 
-def write_bundle(course: Course, assignments: list[str], out: Path) -> None:
+def write_bundle(office: Office, assignments: list[str], out: Path) -> None:
     files: dict[str, bytes] = {}
     for assignment in assignments:
-        for name, content in files_under(course.release(assignment)).items():
-            _require_no_secret(course, course.release(assignment) / name, content)
+        for name, content in require_current(office, assignment).items():
             if files.setdefault(name, content) != content:
                 raise CourseError(
                     f"{assignment} and an earlier assignment hold different versions of {name}. "
@@ -33,22 +30,3 @@ def write_bundle(course: Course, assignments: list[str], out: Path) -> None:
     requirements = "".join(f"{name}\n" for name in REQUIREMENTS.split())
     files = {"README.md": readme.encode(), "requirements.txt": requirements.encode()} | files
     write_zip(out, {f"{out.stem}/{name}": content for name, content in files.items()})
-
-
-def _require_no_secret(course: Course, path: Path, content: bytes) -> None:
-    """Trying an assignment out in `release/` is an easy way to hand out its answers."""
-    if path.suffix != ".ipynb":
-        return
-    try:
-        cells = nbformat.reads(content.decode(), as_version=4).cells
-    except ValueError as error:
-        raise CourseError(f"{path} is not a notebook. Generate the assignment again.") from error
-    for cell in cells:
-        blank = cell.metadata.get("nbgrader", {}).get("checksum")
-        if "BEGIN HIDDEN TESTS" in cell.source or (
-            is_solution(cell) and blank != compute_checksum(cell)
-        ):
-            raise CourseError(
-                f"{path.relative_to(course.root)} holds answers or hidden tests. Move its folder "
-                "away, then run `course build` (or `nbgrader generate_assignment`)."
-            )

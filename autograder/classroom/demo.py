@@ -11,14 +11,14 @@ from pathlib import Path
 import nbformat
 from nbformat import NotebookNode
 
+from autograder.archives import write_zip
 from autograder.authoring.assignment import find_assignments
-from autograder.authoring.generate import build_course, init_course
-from autograder.classroom.archives import write_zip
-from autograder.classroom.roster import slug
+from autograder.classroom.building import build_course, init_course
 from autograder.course import PACKAGED, Course
 from autograder.errors import CourseError
 from autograder.files import write_atomically
 from autograder.samples import filled_in, typical_answers
+from autograder.wording import slug
 
 DOWNLOAD, GRADEBOOK = "demo-submissions.zip", "demo-gradebook.csv"
 FIRST_NAMES = "Ada Bo Chloé Dev Emeka Farah Gus Hana Iñigo Jun Kofi Lena Mei Nils Olga"
@@ -36,8 +36,8 @@ WRITTEN = (
 
 def make_demo(folder: Path, size: int) -> tuple[Course, str]:
     """A course with the first assignment, and the class's two files in it."""
-    if folder.exists() and any(folder.iterdir()) and not (folder / DOWNLOAD).exists():
-        raise CourseError(f"{folder} is in use. Name a new folder for the made-up class.")
+    if folder.exists() and any(folder.iterdir()):
+        raise CourseError(f"{folder} is not empty. Name a new folder for the made-up class.")
     assignment = find_assignments(PACKAGED / "solutions")[0].id
     course = init_course(folder, (assignment,))
     build_course(course, (assignment,))
@@ -64,8 +64,8 @@ def write_class(course: Course, assignment_id: str, size: int) -> None:
         answers = typical_answers(assignment, rng, skill=rng.uniform(0.45, 1))
         notebook = filled_in(blank, assignment, answers, rng.choice(WRITTEN))
         prefix = f"{slug(last + first)}{'_LATE' * (index == 11)}_{user}"
-        if index == 9:  # first handed in the blank notebook
-            files[f"{prefix}_{50000 + index}_{name}"] = json.dumps(blank).encode()
+        if index == 9:  # also hands in the blank notebook
+            files[f"{prefix}_{50000 + index}_blank.ipynb"] = json.dumps(blank).encode()
         damage = DAMAGE.get(index % 30, lambda notebook: None)
         file, content = damage(notebook) or (name, json.dumps(notebook).encode())
         files[f"{prefix}_{60000 + index}_{file}"] = content

@@ -5,9 +5,10 @@ import sys
 from importlib import metadata
 from pathlib import Path
 
-from autograder.classroom.archives import files_under, write_zip
-from autograder.classroom.templating import render
+from autograder.archives import write_zip
 from autograder.course import CONFIG_FILE, PACKAGED, SEED_FILE, TEMPLATES, Course
+from autograder.files import files_under
+from autograder.pages.templating import render
 
 DISTRIBUTION = "classifier-course"
 

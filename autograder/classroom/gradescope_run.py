@@ -7,10 +7,12 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from autograder.cli import main as course_command
+from autograder.classroom.batch import Options, grade_class
+from autograder.classroom.summary import results_of
 from autograder.course import Course
 from autograder.files import write_atomically
-from autograder.results import StudentResult, load_results
+from autograder.records.office import open_office
+from autograder.results import StudentResult
 
 STUDENT = "student"
 USER = "nobody"
@@ -24,9 +26,9 @@ def run(root: Path, assignment: str) -> None:
         folder.mkdir(parents=True)
         if (root / "submission").is_dir():
             shutil.copytree(root / "submission", folder, ignore=_ignored, dirs_exist_ok=True)
-        arguments = ["grade", assignment, "--course", str(course.root), "--as-user", USER]
-        course_command([*arguments, "--jobs", "1"], standalone_mode=False)
-        result = load_results(course, assignment)[STUDENT]
+        with open_office(course) as office:
+            report = grade_class(office.ledger(assignment), Options(jobs=1, user=USER))
+        result = results_of(report)[STUDENT]
     write_atomically(root / "results" / "results.json", json.dumps(results_json(result), indent=1))
 
 

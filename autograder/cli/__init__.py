@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from autograder.cli import author, classroom, grade, study
+from autograder.cli import author, classroom, grade, records, study
 from autograder.errors import CourseError
 
 
@@ -22,7 +22,14 @@ class Commands(click.Group):
 
 
 @click.group(
-    cls=Commands, commands=[*study.COMMANDS, *author.COMMANDS, *grade.COMMANDS, *classroom.COMMANDS]
+    cls=Commands,
+    commands=[
+        *study.COMMANDS,
+        *author.COMMANDS,
+        *grade.COMMANDS,
+        *classroom.COMMANDS,
+        *records.COMMANDS,
+    ],
 )
 @click.version_option(package_name="classifier-course")
 def main() -> None:

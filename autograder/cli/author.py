@@ -17,7 +17,7 @@ def init(folder: Path, assignments: tuple[str, ...]) -> None:
 
     Safe to run again: it adds what is missing and keeps your edits, seed and grades.
     """
-    from autograder.authoring.generate import init_course
+    from autograder.classroom.building import init_course
 
     course = init_course(folder, assignments)
     _build_course(course, assignments, check=False)
@@ -41,7 +41,7 @@ def build(assignments: tuple[str, ...], check: bool, root: Path) -> None:
 
 
 def _build_course(course: Course, assignments: tuple[str, ...], check: bool) -> None:
-    from autograder.authoring.generate import build_course
+    from autograder.classroom.building import build_course
 
     outdated, edited = build_course(course, assignments, write=not check)
     for name in edited:

@@ -1,16 +1,12 @@
 """`course grade`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-from autograder.cli.options import course_option, json_option, printable
-from autograder.course import Course
+from autograder.cli.options import course_option, json_option, opened, say
 from autograder.results import write_json
-
-if TYPE_CHECKING:
-    from autograder.grading.batch import Report
 
 
 @click.command()
@@ -29,53 +25,22 @@ if TYPE_CHECKING:
 def grade(
     assignment: str, unconfined: bool, json_file: Path | None, root: Path, **options: Any
 ) -> None:
-    """Grade what is in submitted/, with student code confined."""
-    course = Course.open(root)
-    assignment = course.require(assignment)
+    """Grade what has been handed in, with student code confined."""
     if unconfined and options["user"]:
         raise click.UsageError(
             "--as-user is a kind of confinement, so it cannot go with --unconfined."
         )
+    from autograder.classroom.batch import Options, grade_class
+    from autograder.classroom.summary import results_of, summary
 
-    from autograder.grading.batch import Options, grade_class
-
-    report = grade_class(course, assignment, Options(confined=not unconfined, **options))
+    with opened(root, assignment) as ledger:
+        if json_file:
+            ledger.course.require_not_ours(json_file)
+        report = grade_class(ledger, Options(confined=not unconfined, **options))
     if json_file:
-        write_json(json_file, assignment, report.results)
-    for line in _summary(assignment, report):
-        click.echo(printable(line))
-
-
-def _summary(assignment: str, report: "Report") -> list[str]:
-    results = report.results
-    unchanged = len(results) - len(report.graded_now)
-    lines = [f"{assignment}: graded {len(report.graded_now)}, unchanged {unchanged}."]
-    if scores := [result.score for result in results.values() if result.score is not None]:
-        out_of = max(result.max_score for result in results.values())
-        repaired = sum(bool(result.repairs) for result in results.values())
-        lines.append(
-            f"Mean {sum(scores) / len(scores):.1f} of {out_of:g} automatic points. Repaired: {repaired}."
-        )
-    sections = {
-        "Scores that moved": [
-            f"{student}: {_shown(before.score)} -> {_shown(results[student].score)}"
-            for student in report.graded_now
-            if (before := report.previous.get(student)) and before.score != results[student].score
-        ],
-        "Not graded": [f"{student}: {r.failure}" for student, r in results.items() if r.failure],
-        "Need a look": [
-            f"{student} ({_shown(r.score)}): {' '.join(r.concerns)}"
-            for student, r in results.items()
-            if r.status == "needs_review"
-        ],
-    }
-    for title, entries in sections.items():
-        lines += ["", f"{title}:", *(f"  {entry}" for entry in entries)] if entries else []
-    return lines
-
-
-def _shown(score: float | None) -> str:
-    return "not graded" if score is None else f"{score:g}"
+        write_json(json_file, ledger.assignment, results_of(report))
+    for line in summary(ledger.assignment, report):
+        say(line)
 
 
 COMMANDS = [grade]

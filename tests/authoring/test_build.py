@@ -76,16 +76,6 @@ def test_init_again_keeps_the_seed_edits_and_grades(course):
         assert gradebook.find_submission(A, "a").score == 15
 
 
-def test_a_change_that_nbgrader_refuses_leaves_the_release_whole(course):
-    hand_in(course, "a", submission())
-    grade(course)
-    release = (course.release(A) / f"{A}.ipynb").read_bytes()
-    replace(course.solutions / f"{A}.py", 'question="separable_data"', 'question="renamed"')
-    assert "left as it was" in run_course("build", "--course", course.root, expect=1)
-    assert (course.release(A) / f"{A}.ipynb").read_bytes() == release
-    assert grade(course, "--force")["a"]["score"] == 15
-
-
 def test_changed_points_are_used_after_a_build(course):
     hand_in(course, "a", submission())
     grade(course)

@@ -1,7 +1,5 @@
-import shutil
-
 import pytest
-from classroom_support import HOSTILE_NAME, A, cells, do, exported, fill, mark, page_of
+from classroom_support import HOSTILE_NAME, cells, do, exported, fill, mark, page_of, penalise
 from support import blank, grade, hand_in
 
 CANVAS = (
@@ -11,10 +9,6 @@ CANVAS = (
     "Bo,2,A,,\n"
 )
 MOODLE = "Identifier,Full name,Email address,Grade,Maximum Grade\nParticipant 9,Ada,{},,19.00\n"
-
-
-def penalise(course, percent):
-    (course.root / "course.toml").write_text(f"[late]\npercent_per_day = {percent}\n")
 
 
 def test_the_plain_csv(graded):
@@ -47,12 +41,12 @@ def test_the_plain_csv(graded):
         (CANVAS.replace("10.00", '"1,900.00"'), ",", ["1500", "1300"]),
     ],
 )
-def test_a_spreadsheet_s_habits_change_no_grade_and_no_other_cell(graded, text, delimiter, grades):
-    expected = cells(text, delimiter)
-    for row in expected:
-        if row[1:2] in (["1"], ["1.0"], ["2"]):
-            row[4] = grades[row[1] == "2"]
-    assert cells(fill(graded, text)[0], delimiter) == expected
+def test_a_spreadsheet_s_habits_change_no_grade_and_only_this_column_goes_back(
+    graded, text, delimiter, grades
+):
+    expected = [row[:3] + row[4:] for row in cells(text, delimiter) if len(row) == 5 and row[0]]
+    expected[2][3], expected[3][3] = grades
+    assert cells(fill(graded, text)[0], delimiter.replace("\t", ",")) == expected
 
 
 @pytest.mark.parametrize(
@@ -77,17 +71,16 @@ def test_a_doubtful_file_is_refused_with_the_cause(graded, text, cause):
 
 def test_the_column_and_its_points_can_be_stated(graded):
     text = "Student,ID,Section,HW 1,HW 10\nAda,1,A,,\n"
-    assert "Ada,1,A,30,\n" in fill(graded, text, "--column", "hw 1", "--points", 38)[0]
+    assert "Ada,1,A,30\n" in fill(graded, text, "--column", "hw 1", "--points", 38)[0]
     filled, said = fill(graded, text, "--column", "HW 10")
-    assert "Ada,1,A,,15\n" in filled
+    assert "HW 10\nAda,1,A,15\n" in filled
     assert "not scaled" in said
 
 
 def test_what_the_file_already_holds(graded):
     filled, said = fill(graded, CANVAS + "=Cy,3,A,,EX\nDi,4,A,,9\nAl,6,A,,7\n")
-    assert filled.endswith("=Cy,3,A,,EX\nDi,4,A,,\nAl,6,A,,7\n")
+    assert filled.endswith("'=Cy,3,A,EX\nDi,4,A,\nAl,6,A,7\n")
     assert "di_4 had 9 in the file, and now has none" in said
-    assert "formulas: =Cy" in said
 
 
 def test_logins_match_only_when_unambiguous_and_moodle_s_maximum_holds(graded):
@@ -114,7 +107,7 @@ def test_stale_and_ungraded_work_is_empty_and_loses_its_feedback(graded):
 
 
 def test_due_dates_extensions_and_penalties_apply_to_the_final_score(graded):
-    penalise(graded, 10)
+    penalise(graded, due=None)
     assert "no due date" in exported(graded)[1]
     do(graded, "due", "2020-03-01", "--timezone", "America/New_York")
     assert "2020-03-02 04:59:59 UTC" in do(graded, "due", "--timezone", "UTC")
@@ -147,7 +140,10 @@ def test_due_dates_extensions_and_penalties_apply_to_the_final_score(graded):
     [
         (["due", "01/02/2027"], "is not a time"),
         (["due", "2027-02-01", "--timezone", "Mars"], "no time zone"),
-        (["extend", "ada_1", "--days", "1"], "no due date"),
+        (["late", "ada_1", "--days", "1"], "no due date"),
+        (["late", "ada_1", "--at", "2027-02-01", "--attempt", "7"], "no attempt 7"),
+        (["score", "ada_1", "essay", "1"], "Name one of these tasks: sigmoid"),
+        (["score", "ada_1", "Question 1", "3"], "--extra"),
         (["late", "ada", "--at", "2027-02-01"], "Similar: ada_1"),
         (["late", "ada_1"], "either"),
     ],
@@ -156,11 +152,35 @@ def test_bad_deadlines_are_explained(graded, arguments, cause):
     assert cause in do(graded, *arguments, expect=1)
 
 
-def test_a_gradebook_with_no_results_exports_with_nbgrader_s_own_penalty(graded):
-    shutil.rmtree(graded.results(A))
-    with graded.gradebook() as gradebook:
-        gradebook.find_submission_notebook(A, A, "ada_1").late_submission_penalty = 4
-        gradebook.db.commit()
-    (graded.submitted("bo_2", A) / "timestamp.txt").write_text("2027-03-01 10:00:00 UTC")
+def test_nbgrader_s_own_late_plugin_comes_off_first_and_covers_manual_points(graded):
+    config = graded.root / "nbgrader_config.py"
+    config.write_text(config.read_text() + "c.LateSubmissionPlugin.penalty_method = 'zero'\n")
+    do(graded, "due", "2020-03-01")
+    do(graded, "late", "ada_1", "--days", 0.01)
+    mark(graded, "ada_1", "separable_data", manual_score=2)
     rows, _ = exported(graded)
-    assert [rows[s]["score"] for s in ("ada_1", "bo_2", "cy_3", "di_4")] == ["11", "", "13", ""]
+    assert [rows["ada_1"][key] for key in ("before_penalty", "score")] == ["17", "0"]
+
+
+def test_unfinished_grades_go_to_the_lms_only_when_asked_for(graded):
+    for student in ("ada_1", "bo_2"):
+        do(graded, "score", student, "Question 1", 2)
+    do(graded, "score", "ada_1", "separable_data", 2)
+    filled, said = fill(graded, CANVAS, provisional=False)
+    assert filled.endswith("Ada,1,A,10\nBo,2,A,\n")
+    assert "flags are open: bo_2. --provisional" in said
+
+    do(graded, "score", "bo_2", "separable_data", 2)
+    penalise(graded)  # Canvas calls bo_2 late, which now matters
+    assert fill(graded, CANVAS, provisional=False)[0].endswith("Bo,2,A,\n")
+    assert fill(graded, CANVAS)[0].endswith("Bo,2,A,8.95\n")
+
+
+def test_the_lms_s_own_file_is_never_overwritten(graded):
+    fill(graded, CANVAS)
+    own, filled = graded.root / "lms.csv", graded.root / "filled.csv"
+    assert "own file" in do(graded, "export", "--out", own, expect=1)
+    assert "own file" in do(graded, "export", "--into", filled, "--out", own, expect=1)
+    assert "original is kept" in do(graded, "export", "--into", own, "--out", own, expect=1)
+    assert own.read_text() == CANVAS
+    do(graded, "export", "--out", filled)

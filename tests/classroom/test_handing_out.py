@@ -42,7 +42,7 @@ def test_a_bundle_holds_no_secret_and_needs_no_grader(course, tmp_path):
 
 def test_a_release_that_was_solved_in_place_is_not_bundled(course):
     nbformat.write(submission(), course.release(A) / NOTEBOOK)
-    assert "holds answers" in do(course, "bundle", expect=1)
+    assert "may hold answers" in do(course, "bundle", expect=1)
 
 
 @pytest.fixture

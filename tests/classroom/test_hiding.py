@@ -5,7 +5,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_outp
 from traitlets.config import Config
 
 from autograder.authoring.notebooks import HIDDEN_TEST
-from autograder.classroom.hiding import HideTests
+from autograder.pages.hiding import HideTests
 
 SECRET = "assert square(17) == 289"
 TEST = f"assert square(2) == 4\n### BEGIN HIDDEN TESTS\n{SECRET}\n### END HIDDEN TESTS"

@@ -5,12 +5,13 @@ from datetime import datetime
 import pytest
 from classroom_support import NOTEBOOK, A, do, import_zip, make_zip
 
-from autograder.classroom import archives
+from autograder import archives
+from autograder.files import files_under
 
 
 def handed_in(course, student):
     folder = course.submitted(student, A)
-    files = archives.files_under(folder)
+    files = files_under(folder)
     return {n: c for n, c in files.items() if n not in ("timestamp.txt", "submission_secret.txt")}
 
 
@@ -29,7 +30,7 @@ def kept(course):
         (["ada.ipynb", f"bo_{A}.zip", "cy (1).ipynb"], ["ada", "bo", "cy"]),
         ([f"submitted/ada/{A}/{NOTEBOOK}"], ["ada"]),
         (["ada/homework.ipynb"], ["ada"]),
-        (["ada/hw_1_2_final.ipynb", "Ada/x.ipynb"], ["Ada", "ada_fdee43"]),
+        (["ada/hw_1_2_final.ipynb", "Ada/x.ipynb"], ["Ada", "ada-2"]),
         (["all/anon_Xy3k9_70_a.ipynb", "all/LATE_anon_8_71_a.ipynb"], ["anon_8", "anon_Xy3k9"]),
         (["Participant_7_assignsubmission_file/a.ipynb"], ["participant_7"]),
         (["=1+1 <b>_7_assignsubmission_file/a.ipynb"], ["1-1-b"]),
@@ -100,7 +101,6 @@ def test_an_instructor_s_repair_is_never_lost(course):
 
 def test_ids_outlast_a_change_of_name_and_a_namesake(course):
     import_zip(course, {"old_1_50_a.ipynb": b"1"})
-    (course.root / "attempts" / f"{A}.json").unlink()  # as in the next assignment
     import_zip(course, {"married_1_60_a.ipynb": b"2"})
     import_zip(course, {"Al Kim_7_assignsubmission_file/a.ipynb": b"first"})
     import_zip(course, {"Al Kim_8_assignsubmission_file/a.ipynb": b"second"})

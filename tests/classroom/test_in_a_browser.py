@@ -7,7 +7,7 @@ import time
 
 import pytest
 from classroom_support import HOSTILE_NAME, SCRIPT, A, do, exported, fill, page_of
-from support import grade
+from support import grade, hand_in, submission
 
 playwright = pytest.importorskip("playwright.sync_api")
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
@@ -45,7 +45,7 @@ def formgrader(graded, tmp_path):
 
 
 def test_a_mark_from_formgrader_survives_a_regrade(graded, formgrader, browser):
-    page = browser.new_page()
+    page = browser.new_context().new_page()
     page.route(lambda url: "//127.0.0.1:" not in url, lambda route: route.abort())
     page.goto(formgrader.replace("formgrader", "login"))
     page.fill("#password_input", "test")
@@ -70,6 +70,24 @@ def test_a_mark_from_formgrader_survives_a_regrade(graded, formgrader, browser):
         with page.expect_response(lambda response: response.request.method == "PUT"):
             page.fill(field, text)
             page.locator(field).blur()
+
+    # Each entry is backed up as it is made.
+    records = graded.records / "assignments" / f"{A}.json"
+    page.goto(f"{formgrader}/manage_submissions/{A}")
+    assert "Say why." in records.read_text()
+
+    hand_in(graded, "ada_1", submission(written="Other words."))
+    open_notebook("ada_1")
+    stale, page = page, page.context.new_page()
+    page.route(lambda url: "//127.0.0.1:" not in url, lambda route: route.abort())
+    page.goto(f"{formgrader}/manage_submissions/{A}")
+    page.locator("tr", has_text="ada_1").locator(".autograde a").click()
+    playwright.expect(page.locator("body")).to_contain_text("graded 1", timeout=60_000)
+    with stale.expect_response(lambda response: response.request.method == "PUT") as saving:
+        stale.fill("#separable_data", "2")
+        stale.locator("#separable_data").blur()
+    assert saving.value.status == 404  # that page still shows the old words
+    assert exported(graded)[0]["ada_1"]["score"] == "15"
 
     grade(graded, "--force")
     do(graded, "feedback")

@@ -1,6 +1,6 @@
 """From each LMS's download to the file that it takes back."""
 
-from classroom_support import NOTEBOOK, A, fill, import_zip
+from classroom_support import NOTEBOOK, A, do, exported, fill, import_zip
 from support import blank, grade, submission
 
 SOLVED, PARTLY = submission(), submission(answers={"predict": None})  # 15 and 13 of 19
@@ -30,8 +30,17 @@ def test_canvas(course):
         '"Absent, Al",15,011,B,1.00,,\n'
     )
     filled, said = fill(course, sheet.format("", "", ""))
-    assert filled == sheet.format(26, 30, 30)
-    assert "No submission, so left as they were: Absent, Al." in said
+    assert filled == (
+        "Student,ID,SIS User ID,Section,01_logistic (8)\n"
+        "    Points Possible,,,,38.00\n"
+        '"Kim, Alex",12,007,A,26\n'
+        '"Kim, Alex",11,008,A,30\n'
+        '"Müller, Zoë",13,009,B,30\n'
+        "李明,14,010,B,\n"
+        '"Absent, Al",15,011,B,\n'
+    )
+    assert exported(course)[0]["mullerzoe_13"]["name"] == "Zoë Müller"
+    assert "No submission, so left as they were: Al Absent." in said
     assert "dropped_16 matches no row of the file, so the score 13 is not in it" in said
     assert "李明_14 has no score" in said
     assert "8 written answers of 4 students" in said
@@ -93,3 +102,73 @@ def test_blackboard(course):
     filled, said = fill(course, sheet.format(*["Needs Grading"] * 3))
     assert filled == sheet.format(30, 26, 30)
     assert "Al Absent" in said
+
+
+def test_blackboard_ultra_s_percentages(course):
+    import_zip(course, {f"HW_akim_attempt_2027-03-01-10-00-00_{NOTEBOOK}": SOLVED})
+    grade(course)
+    sheet = (
+        "Last Name,First Name,Username,Student ID,Last Access,Availability,"
+        "HW [Total Pts: {} Percentage] |77\nKim,Alex,akim,4711,,Yes,{}\n"
+    )
+    assert fill(course, sheet.format(100, ""))[0] == sheet.format(100, 78.95)
+    assert "not known how Blackboard reads" in fill(course, sheet.format(20, ""), expect=1)[1]
+
+
+def test_brightspace(course):
+    said = import_zip(
+        course,
+        {
+            "index.html": b"<html>",
+            f"31-900 - Alex Kim - Mar 1, 2020 4_17 PM/{NOTEBOOK}": SOLVED,
+            f"31-900 - Alex Kim - Mar 1, 2020 1105 AM/{NOTEBOOK}": blank(),
+            f"32-900 - Sample - Test, Zoë - 20240007 - 2 March 2020 310 PM - {NOTEBOOK}": PARTLY,
+        },
+        "--timezone=UTC",
+    )
+    assert "(Brightspace): 2 new" in said and "Not placed" not in said
+    do(course, "due", "2020-03-01", "--timezone=UTC")
+    grade(course)
+    filled, _ = fill(
+        course,
+        "OrgDefinedId,Username,Last Name,First Name,Quiz Points Grade <Numeric MaxPoints:5>,"
+        "01_logistic Points Grade <Numeric MaxPoints:38 Weight:10 Category:HW CategoryWeight:40>,"
+        "End-of-Line Indicator\n"
+        "#20240006,#akim,Kim,Alex,4,,#\n#20240007,#zoe,Sample - Test,Zoë,5,,#\n",
+    )
+    assert filled.splitlines()[1:] == [
+        "#20240006,#akim,Kim,Alex,30,#",
+        "#20240007,#zoe,Sample - Test,Zoë,26,#",
+    ]
+    assert {row["name"]: row["days_late"] for row in exported(course)[0].values()} == {
+        "Alex Kim": "0",
+        "Zoë Sample - Test": "1",
+    }
+
+
+def test_one_canvas_download_holds_one_attempt_for_each_user(course):
+    helped = submission(answers={"sigmoid": "from helpers import g\nreturn g(z)"})
+    import_zip(
+        course,
+        {
+            f"ada_1_50_{NOTEBOOK}": SOLVED,
+            "ada_1_51_plot-1.png": b"1",
+            "ada_1_52_plot-2.png": b"2",
+            f"bo_2_53_{A}-1.ipynb": helped,
+            "bo_2_54_helpers-1.py": b"from scipy.special import expit as g",
+            "cy_3_text.html": b"<p>See my e-mail.</p>",
+        },
+    )
+    scores = {student: result["score"] for student, result in grade(course).items()}
+    assert scores == {"ada_1": 15, "bo_2": 15, "cy_3": None}
+
+
+def test_anonymous_canvas_work_keeps_its_marks_when_the_names_arrive(course):
+    sheet = 'Student,ID,Section,01_logistic (8)\n"Sample, Ada",1,A,{}\n'
+    import_zip(course, {f"anon_Xy3k9_70_{NOTEBOOK}": SOLVED})
+    grade(course)
+    do(course, "score", "anon_Xy3k9", "Question 1", 2)
+    assert "hid the students' names" in fill(course, sheet.format("N/A"), expect=1)[1]
+    assert "1 unchanged" in import_zip(course, {f"sampleada_1_70_{NOTEBOOK}": SOLVED})
+    assert fill(course, sheet.format(""))[0] == sheet.format(17)
+    assert list(exported(course)[0]) == ["sampleada_1"]

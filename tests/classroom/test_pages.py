@@ -9,7 +9,7 @@ from nbgrader.converters import GenerateAssignment
 from nbgrader.coursedir import CourseDirectory
 from support import ASSIGNMENTS, grade, hand_in, run_course
 
-from autograder.classroom import rendering
+from autograder.pages import rendering
 
 
 def read(path):
@@ -81,7 +81,7 @@ def test_the_demo_goes_from_download_to_report(tmp_path):
     said = run_course("demo", tmp_path / "demo")
     assert "28 grades" in said
     assert read(tmp_path / "demo" / "reports" / f"{A}.html").select("#mistakes td")
-    assert "in use" in run_course("demo", tmp_path, expect=1)
+    assert "not empty" in run_course("demo", tmp_path, expect=1)
 
 
 def test_a_plain_nbgrader_assignment_gets_feedback_without_its_hidden_test(course):
@@ -104,3 +104,26 @@ def test_a_plain_nbgrader_assignment_gets_feedback_without_its_hidden_test(cours
     text = words(read(course.feedback("ada", "ps1") / "ps1.html"))
     assert "test 0 / 3" in text
     assert "1234" not in text
+
+
+def test_two_notebooks_that_share_a_test_s_id_each_get_their_own_message(course):
+    roles = {"schema_version": 3, "grade": False, "solution": False, "locked": False}
+    answer = {"nbgrader": roles | {"solution": True, "grade_id": "code"}}
+    test = {"nbgrader": roles | {"grade": True, "points": 1, "grade_id": "test"}}
+    course.source("ps1").mkdir()
+    for name in ("f", "g"):
+        code = f"def {name}():\n    ### BEGIN SOLUTION\n    pass\n    ### END SOLUTION"
+        cells = [new_code_cell(code, metadata=answer), new_code_cell(f"{name}()", metadata=test)]
+        nbformat.write(new_notebook(cells=cells), course.source("ps1") / f"{name}.ipynb")
+    directory = CourseDirectory(config=course.config, root=str(course.root), assignment_id="ps1")
+    GenerateAssignment(coursedir=directory, config=course.config).start()
+    for name, error in (("f", "KeyError"), ("g", "IndexError")):
+        notebook = nbformat.read(course.release("ps1") / f"{name}.ipynb", as_version=4)
+        notebook.cells[0].source = f"def {name}():\n    raise {error}"
+        hand_in(course, "ada", notebook, "ps1", f"{name}.ipynb")
+    grade(course, assignment_id="ps1")
+    run_course("feedback", "ps1", "--course", course.root)
+    table = words(read(course.feedback("ada", "ps1") / "g.html").table)
+    assert re.search(
+        "f: test 0 / 1 The test raised KeyError.*g: test 0 / 1 The test raised IndexError", table
+    )

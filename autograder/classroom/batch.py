@@ -1,0 +1,152 @@
+"""Grading a class: what has changed, handed to workers, and recorded as it comes back."""
+
+import pickle
+import time
+from collections.abc import Iterator
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+
+from tqdm import tqdm
+
+from autograder.classroom.executors import available_cores, cluster_executor, local_executor
+from autograder.errors import CourseError
+from autograder.grading.intake import Upload, read_upload
+from autograder.grading.job import Job
+from autograder.grading.submission import grade_submission
+from autograder.records.facts import Attempt, Grading
+from autograder.records.ledger import Ledger
+from autograder.records.standing import Standing
+from autograder.records.tasks import answer_digests
+from autograder.records.versions import details_version, require_built
+from autograder.sandbox.launcher import Policy, require_confinement
+
+FULL_MARK = "+full"
+COMMIT_SECONDS = 2  # how often finished work is shown in the gradebook
+Order = tuple[str, Attempt]
+Finished = tuple[Grading, dict[str, bytes]]
+
+
+@dataclass(frozen=True)
+class Options:
+    jobs: int | None = None
+    full: bool = False
+    force: bool = False
+    students: tuple[str, ...] = ()
+    confined: bool = True
+    user: str = ""
+    scheduler: str = ""
+
+
+@dataclass
+class Report:
+    standings: dict[str, Standing] = field(default_factory=dict)  # by work
+    previous: dict[str, float | None] = field(default_factory=dict)  # automatic points
+    graded_now: list[str] = field(default_factory=list)
+
+
+def grade_class(ledger: Ledger, options: Options = Options()) -> Report:
+    require_built(ledger.course, ledger.assignment, ledger.edition)
+    works = sorted({ledger.work_of(text) for text in options.students}) or ledger.active_works()
+    if not ledger.facts.works:
+        raise CourseError(
+            f"Nothing has been handed in for {ledger.assignment}. `course import` reads a download."
+        )
+    details = details_version(*ledger.job) + FULL_MARK * options.full
+
+    def is_due(work_id: str, attempt: Attempt) -> bool:
+        grading = ledger.current_grading(work_id, attempt)
+        return options.force or not (grading and grading.details.startswith(details))
+
+    due = {(w, a.digest): (w, a) for w in works for a in ledger.contenders(w) if is_due(w, a)}
+    report = Report(graded_now=list(dict.fromkeys(work_id for work_id, _ in due)))
+    for work_id in report.graded_now:
+        known = ledger.gradings(work_id).by_attempt
+        attempts = [*ledger.facts.works[work_id].attempts, ledger.facts.works[work_id].current]
+        for digest in (attempt.digest for attempt in attempts if attempt.digest in known):
+            report.previous[work_id] = known[digest].result.score
+    if due:
+        _grade_all(ledger, _prepared_job(ledger, options), list(due.values()), details, options)
+    report.standings = {work_id: ledger.standing(work_id) for work_id in works}
+    return report
+
+
+def _prepared_job(ledger: Ledger, options: Options) -> Job:
+    course, job, authored = ledger.course, replace(ledger.job[0], full=options.full), ledger.job[1]
+    if authored:
+        job.add_judge(authored, course.seed)
+    private = (course.root, course.solutions, course.source(job.assignment))
+    job.policy = Policy(
+        course.settings.limits,
+        options.confined,
+        options.user,
+        private=tuple(str(path.resolve()) for path in private),
+        modules=job.modules(),
+        draws=options.full,
+    )
+    if not options.scheduler:  # a cluster's workers each check for themselves
+        require_confinement(job.policy)
+    return job
+
+
+def _grade_all(
+    ledger: Ledger, job: Job, orders: list[Order], details: str, options: Options
+) -> None:
+    jobs = min(options.jobs or available_cores(), len(orders))
+    executor = cluster_executor(options.scheduler) if options.scheduler else local_executor(jobs)
+    unshown, shown_at = set(), time.monotonic()
+    with executor as (pool, workers):
+        finished = _as_graded(pool, 4 * workers, ledger, pickle.dumps(job), orders)
+        try:
+            for (work_id, attempt), (grading, files) in tqdm(
+                finished, "Grading", len(orders), leave=False, disable=None
+            ):
+                grading.attempt, grading.version = attempt.digest, ledger.version
+                grading.details = details
+                ledger.gradings(work_id).add(grading, files)
+                unshown.add(work_id)
+                if time.monotonic() > shown_at + COMMIT_SECONDS:
+                    ledger.commit(unshown)
+                    unshown, shown_at = set(), time.monotonic()
+        except BrokenExecutor as error:
+            raise CourseError("A worker was killed. The next run goes on from here.") from error
+    ledger.commit(unshown)
+
+
+def _as_graded(
+    pool: Executor, window: int, ledger: Ledger, packed: bytes, orders: list[Order]
+) -> Iterator[tuple[Order, Finished]]:
+    """Only `window` submissions are in memory at a time, however large the class."""
+    waiting = orders[::-1]
+    running: dict[Future[Finished], Order] = {}
+    while waiting or running:
+        while waiting and len(running) < window:
+            work_id, attempt = order = waiting.pop()
+            folder = ledger.shelf(work_id).folder(attempt)
+            upload = read_upload(folder, ledger.course.settings.limits)
+            running[pool.submit(_grade, packed, upload)] = order
+        for future in wait(running, return_when=FIRST_COMPLETED).done:
+            yield running.pop(future), future.result()
+
+
+_unpack = lru_cache(maxsize=1)(pickle.loads)  # the job comes from the grader itself
+
+
+def _grade(packed_job: bytes, upload: Upload) -> Finished:
+    """In a worker. Returns the grading, and the files that a marker sees."""
+    job = _unpack(packed_job)
+    graded = grade_submission(job, upload)
+    files = {
+        name: data for name, data in graded.files.items() if not name.startswith("lecture_lib/")
+    }
+    files |= {
+        f"{name}.ipynb": notebook.text.encode() for name, notebook in graded.notebooks.items()
+    }
+    points = {(t.name, cell.grade_id): cell.points for t in job.templates for cell in t.cells}
+    scores = {
+        f"{name}/{task}": (score, points[name, task])
+        for name, notebook in graded.notebooks.items()
+        for task, score in notebook.scores.items()
+        if score is not None
+    }
+    return Grading("", "", "", graded.result, scores, answer_digests(job.templates, files)), files

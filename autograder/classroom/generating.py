@@ -1,0 +1,116 @@
+"""From `source/` to `release/` and the gradebook, with nbgrader's own steps.
+
+nbgrader's generator empties the release when it fails, and refuses to add or drop a task once
+work is graded. Here all is made in memory first, and the records then update the gradebook.
+"""
+
+import logging
+from contextlib import chdir, suppress
+from pathlib import Path
+from typing import Any
+
+from nbconvert.exporters import NotebookExporter
+from nbformat import NotebookNode
+from nbgrader.converters import GenerateAssignment
+from nbgrader.preprocessors import SaveCells
+from traitlets.config import Config
+
+from autograder.course import Course
+from autograder.errors import CourseError
+from autograder.files import files_under, write_folder
+from autograder.grading.cells import read_cells
+from autograder.records.editions import (
+    Edition,
+    given_files,
+    make_edition,
+    source_digests,
+    source_notebooks,
+)
+from autograder.records.office import Office
+from autograder.records.versions import generator_of
+
+Whole = dict[str, tuple[str, str]]
+
+
+def generate(office: Office, assignment: str, config: Config | None = None) -> None:
+    course = office.course
+    released, whole = {}, {}
+    for name in source_notebooks(course, assignment):
+        path = course.source(assignment) / f"{name}.ipynb"
+        released[name], whole[name] = _released(course, path, config or course.config)
+    if not released:
+        raise CourseError(f"There is no notebook in {course.source(assignment)}.")
+    keep_what_was_handed_out(office, assignment)
+    edition = make_edition(course, assignment, released, whole)
+    write_folder(course.release(assignment), handed_out(course, assignment, edition))
+    office.ledger(assignment, edition)
+
+
+def keep_what_was_handed_out(office: Office, assignment: str) -> None:
+    """Before a change, the records take in the edition that students have and its marks."""
+    if assignment in office.course.assignments():
+        with suppress(CourseError):  # generating again is the cure for a broken release
+            office.ledger(assignment)
+
+
+def handed_out(course: Course, assignment: str, edition: Edition) -> dict[str, bytes]:
+    notebooks = {f"{name}.ipynb": text.encode() for name, text in edition.released.items()}
+    return given_files(course, assignment) | notebooks
+
+
+def release_fault(course: Course, assignment: str, edition: Edition) -> str:
+    """Why `release/` must not be handed out. Outputs do not count: `handed_out` has none."""
+    if source_digests(course, assignment)[0] != edition.source:
+        return f"source/{assignment} has changed since it was generated."
+    found = files_under(course.release(assignment), course.directory.ignore)
+    for name, content in handed_out(course, assignment, edition).items():
+        if name not in found:
+            return f"release/{assignment}/{name} is missing."
+        if _essence(name, found.pop(name)) != _essence(name, content):
+            return f"release/{assignment}/{name} has been edited, and may hold answers."
+    return "".join(
+        f"release/{assignment}/{name} is not from source/." for name in sorted(found)[:1]
+    )
+
+
+def require_sound_release(office: Office, assignment: str) -> dict[str, bytes]:
+    """The files to hand out."""
+    course, edition = office.course, office.ledger(assignment).edition
+    if fault := release_fault(course, assignment, edition):
+        raise CourseError(f"{fault} Run {generator_of(course, assignment)}, which makes it afresh.")
+    return handed_out(course, assignment, edition)
+
+
+def _essence(name: str, content: bytes) -> Any:
+    try:
+        cells = read_cells(content) if name.endswith(".ipynb") else None
+    except ValueError:
+        return None
+    return content if cells is None else [cell.text for cell in cells if cell.text]
+
+
+def _released(course: Course, path: Path, config: Config) -> tuple[str, Whole]:
+    whole: Whole = {}
+
+    def keep_whole(notebook: NotebookNode, resources: Any) -> tuple[NotebookNode, Any]:
+        for cell in notebook.cells:
+            if (roles := cell.metadata.get("nbgrader", {})).get("checksum"):
+                whole[roles["grade_id"]] = cell.source, roles["checksum"]
+        return notebook, resources
+
+    quiet = logging.Logger("nbgrader", logging.CRITICAL)
+    generator = GenerateAssignment(coursedir=course.directory, config=config, log=quiet)
+    exporter = NotebookExporter(parent=generator, config=generator.config)
+    for step in generator.preprocessors:
+        saves = step is SaveCells or str(step).endswith(".SaveCells")
+        exporter.register_preprocessor(keep_whole if saves else step)
+    names = {"student": ".", "assignment": path.parent.name, "notebook": path.stem}
+    try:
+        with chdir(course.root):  # a header notebook is named from there
+            text, _ = exporter.from_filename(str(path), resources={"nbgrader": names})
+    except Exception as error:  # its steps raise errors of many kinds
+        raise CourseError(
+            f"nbgrader could not generate {path.relative_to(course.root)}, so the release is left "
+            f"as it was. It said: {str(error).strip()[:500]}"
+        ) from error
+    return str(text), whole

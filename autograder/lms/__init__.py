@@ -1,0 +1,1 @@
+"""The files of Canvas, Moodle, Brightspace and Blackboard: downloads in, grades out."""

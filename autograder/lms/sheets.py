@@ -1,0 +1,273 @@
+"""An LMS's own grade file: finding its students and its grade column."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import takewhile
+from pathlib import Path
+
+from autograder.errors import CourseError
+from autograder.lms.tables import Table, cell, read_tables
+from autograder.records.facts import BLACKBOARD, BRIGHTSPACE, CANVAS, MOODLE
+from autograder.wording import slug
+
+NUMBER = re.compile(r"-?[0-9]+(?:([.,])[0-9]+)?")
+PARTICIPANT = re.compile(r"[^\W\d][^\d@]*([0-9]+)")
+BLACKBOARD_COLUMN = re.compile(r"(.*?)\s*\[[^\[\]:]+:\s*([0-9][0-9.,]*)\s*([^\]]*)\]\s*\|\s*\d+")
+BRIGHTSPACE_COLUMN = re.compile(
+    r"(.*?) Points Grade\s*(?:<.*?(?:MaxPoints:\s*([\d.,]+).*)?>)?", re.I
+)
+CANVAS_COLUMN = re.compile(r"(.*?)\s*\(\d+\)")
+CANVAS_IDENTITY = {"student", "lastname", "firstname", "id", "section", "root-account", "notes"}
+LOGINS = {
+    "sis-user-id",
+    "sis-login-id",
+    "integration-id",
+    "username",
+    "student-id",
+    "id-number",
+    "orgdefinedid",
+}
+
+
+@dataclass(frozen=True)
+class Column:
+    index: int
+    title: str
+    points: str = ""  # as written
+    problem: str = ""  # why it cannot take points
+
+
+@dataclass(eq=False)
+class Row:
+    cells: list[str]
+    key: str
+    first: str
+    last: str
+    email: str
+    logins: set[str]  # other things that may be a student's id in the course
+    # Only Moodle's worksheet has these.
+    group: str = ""
+    status: str = ""
+    time: str = ""
+    title: str = ""  # its word for a participant, which is their name under blind marking
+
+    @property
+    def name(self) -> str:
+        return f"{self.first} {self.last}".strip()
+
+    @property
+    def label(self) -> str:
+        return self.name or self.key
+
+
+@dataclass
+class Sheet:
+    lms: str
+    table: Table
+    students: list[Row]
+    columns: list[Column]
+    # The other columns to send back, where the LMS would take any more for changes.
+    needed: list[int] | None = None
+
+    def decimal_mark(self, column: Column) -> str:
+        """That of the column's points, else of any number in the file, else the usual one."""
+        points = [] if self.lms == BLACKBOARD else [column.points]  # no spreadsheet converts these
+        for text in (*points, *(text for row in self.table.body for text in row)):
+            if (match := NUMBER.fullmatch(text.strip())) and match[1]:
+                return match[1]
+        return "," if self.table.delimiter == ";" or re.search(r",\d\d?$", column.points) else "."
+
+
+def read_sheet(path: Path) -> Sheet:
+    tables, broken = read_tables(path)
+    for table in tables:
+        if sheet := _canvas(table) or _brightspace(table) or _blackboard(table) or _moodle(table):
+            table.require_aligned()
+            return sheet
+    raise CourseError(
+        f"{path} is not an LMS's grade file.{broken} It needs the columns Student and ID (Canvas), "
+        "Identifier and Grade (Moodle's grading worksheet), End-of-Line Indicator (Brightspace) "
+        "or Username (Blackboard)."
+    )
+
+
+def split_name(name: str) -> tuple[str, str]:
+    """First and last, from `Kim, Alex` or `Alex Kim`."""
+    last, comma, first = name.partition(",")
+    if not comma:
+        first, _, last = name.strip().rpartition(" ")
+    return first.strip(), last.strip()
+
+
+def _rows(table: Table, key: Callable[[list[str]], str], name: int | None = None) -> list[Row]:
+    logins = [index for index, title in enumerate(table.header) if slug(title) in LOGINS]
+    first, last = table.find("first-name", "firstname"), table.find("last-name", "lastname")
+    rows = []
+    for cells in filter(key, table.body):
+        names = (cell(cells, first), cell(cells, last))
+        emails = [text.strip() for text in cells if re.fullmatch(r"\s*\S+@\S+\s*", text)]
+        ids = {cell(cells, index).lstrip("#").casefold() for index in logins} - {""}
+        names = names if any(names) else split_name(cell(cells, name))
+        rows.append(
+            Row(
+                cells, key(cells), *names, "".join(emails[:1]), ids | {e.casefold() for e in emails}
+            )
+        )
+    return rows
+
+
+def _canvas(table: Table) -> Sheet | None:
+    name = table.find("student", "lastname")
+    if name is None or (key := table.find("id")) is None:
+        return None
+    # Whatever its language, the row of points is the one with numbers above the first student.
+    above = takewhile(lambda row: not cell(row, key), table.body)
+    numeric = [row for row in above if any(text.strip()[:1].isdigit() for text in row)]
+    labelled = [row for row in table.body if "points-possible" in map(slug, row)]
+    points = next(iter(labelled + numeric), [])
+    columns = [
+        Column(index, match[1] if match else title, cell(points, index))
+        for index, title in enumerate(table.header)
+        if (match := CANVAS_COLUMN.fullmatch(title))
+        or slug(title) not in {"", *CANVAS_IDENTITY, *LOGINS}
+        and slug(cell(points, index)) != "read-only"
+        and not re.search(r"(current|final) (score|points|grade)$", title, re.IGNORECASE)
+    ]
+    # A spreadsheet may have written the id 12 as 12.0.
+    students = _rows(table, lambda row: re.sub(r"[.,]0$", "", cell(row, key)), name)
+    identity = {*CANVAS_IDENTITY, *LOGINS} - {"notes"}
+    needed = [index for index, title in enumerate(table.header) if slug(title) in identity]
+    return Sheet(CANVAS, table, students, columns, needed)
+
+
+def _brightspace(table: Table) -> Sheet | None:
+    end = table.find("end-of-line-indicator")
+    keys = [
+        index for name in ("orgdefinedid", "username") if (index := table.find(name)) is not None
+    ]
+    if end is None or not keys:
+        return None
+    columns = [
+        Column(index, match[1], match[2] or "")
+        for index, title in enumerate(table.header)
+        if (match := BRIGHTSPACE_COLUMN.fullmatch(title))
+    ]
+    students = _rows(
+        table, lambda row: next(filter(None, (cell(row, k).lstrip("#") for k in keys)), "")
+    )
+    names = [table.find(name) for name in ("last-name", "first-name")]
+    return Sheet(BRIGHTSPACE, table, students, columns, [*keys, end, *(n for n in names if n)])
+
+
+def _blackboard(table: Table) -> Sheet | None:
+    matches = {
+        index: match
+        for index, title in enumerate(table.header)
+        if (match := BLACKBOARD_COLUMN.fullmatch(title))
+    }
+    if not matches or (key := table.find("username")) is None:
+        return None
+    columns = [
+        Column(index, m[1], m[2], _display_problem(m[2], m[3])) for index, m in matches.items()
+    ]
+    return Sheet(BLACKBOARD, table, _rows(table, lambda row: cell(row, key)), columns)
+
+
+def _display_problem(points: str, display: str) -> str:
+    """Out of 100, a percentage and points are the same number. Else its meaning is not known."""
+    out_of_100 = re.fullmatch(r"100([.,]0{1,2})?", points)
+    if slug(display) in ("score", "points", "") or (slug(display) == "percentage" and out_of_100):
+        return ""
+    return (
+        f"is shown as {display} of {points} points, and it is not known how Blackboard reads a "
+        "number there. Show the column as points, and download the file again"
+    )
+
+
+def _moodle(table: Table) -> Sheet | None:
+    key, grade = table.find("identifier"), table.find("grade")
+    most, name = table.find("maximum-grade"), table.find("full-name")
+    if key is None or grade is None:
+        # In other languages the order tells: the identifier comes first, and the grade is just
+        # before the maximum, which is the same number in every row.
+        body = table.body
+        if not body or not all(PARTICIPANT.fullmatch(cell(row, 0)) for row in body):
+            return None
+        same = [
+            index
+            for index in range(3, len(table.header))
+            if len({cell(row, index) for row in body}) == 1
+            and NUMBER.fullmatch(cell(body[0], index))
+        ]
+        distinct = len({cell(row, 0) for row in body}) == len(body)
+        if not (same and distinct) or PARTICIPANT.fullmatch(table.header[0]):
+            return None
+        key, grade, most = 0, same[-1] - 1, same[-1]
+        name = 1 if len({cell(row, 1) for row in body}) > 1 or grade > 2 else None
+
+    def participant(row: list[str]) -> str:
+        match = re.search(r"[0-9]+$", cell(row, key))
+        return match[0] if match else ""
+
+    students = _rows(table, participant, name)
+    maxima = {cell(row.cells, most) for row in students} - {""}
+    problem = "is graded on a scale, not in points" if table.find("scale") is not None else ""
+    if len({text.replace(",", ".") for text in maxima}) > 1:
+        problem = f"has several maximum grades ({' and '.join(sorted(maxima)[:3])})"
+    column = Column(grade, table.header[grade], min(maxima, default=""), problem)
+    found = [table.find(name) for name in ("group", "status", "last-modified-submission")]
+    for row in students:
+        row.group, row.status, row.time = (cell(row.cells, index) for index in found)
+        row.title = cell(row.cells, key).removesuffix(row.key)
+        if name is None or re.search(r"\d", row.name) and row.key in row.name:  # blind marking
+            row.first = row.last = ""
+    return Sheet(MOODLE, table, students, [column])
+
+
+def choose_column(sheet: Sheet, titles: list[str], wanted: str | None) -> Column:
+    """The column that is `wanted`, else the one that is plainly the assignment's."""
+    columns, header = sheet.columns, sheet.table.header
+    if wanted:
+        exact = [c for c in columns if slug(wanted) in (slug(c.title), slug(header[c.index]))]
+        found = exact or [c for c in columns if _words(wanted) <= _words(header[c.index])]
+    elif sheet.lms == MOODLE:
+        found = columns
+    else:
+        found = [c for c in columns if slug(c.title) in map(slug, titles)]
+        found = found or [c for c in columns if _words(titles[0]) <= _words(c.title)]
+        if not found:
+            topic = {word for word in _words(titles[0]) if not word.isdigit()}
+            found = [c for c in columns if len(columns) == 1 or topic and topic <= _words(c.title)]
+            # This much of a guess must not replace another assignment's grades.
+            if any(NUMBER.fullmatch(cell(r.cells, c.index)) for c in found for r in sheet.students):
+                found = []
+    if len(found) != 1:
+        listed = "".join(f"\n  {header[column.index]}" for column in found or columns)
+        raise CourseError(
+            f"Cannot tell which column of {sheet.table.path} is {wanted or titles[0]}. "
+            + (f"Name one with --column:{listed}" if listed else "It has no assignment column.")
+        )
+    if found[0].problem:
+        raise CourseError(f"{found[0].title} in {sheet.table.path} {found[0].problem}.")
+    return found[0]
+
+
+def _words(text: str) -> set[str]:
+    return {word.lstrip("0") or "0" for word in re.findall(r"\d+|[^\W\d]+", slug(text))}
+
+
+def column_points(sheet: Sheet, column: Column) -> float | None:
+    """None if the file does not say."""
+    text = column.points
+    if not text:
+        return None
+    if re.fullmatch(r"\d{1,3}(,\d{3})+\.\d+|\d{1,3}(\.\d{3})+,\d+", text):
+        text = text.replace(text.lstrip("0123456789")[0], "")
+    ambiguous = re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", text)  # 1,000 may be one or a thousand
+    if ambiguous or not NUMBER.fullmatch(text) or (points := float(text.replace(",", "."))) <= 0:
+        raise CourseError(
+            f"{sheet.table.path} gives the points of {column.title} as {column.points!r}, which "
+            "is not plainly a positive number. State them with --points."
+        )
+    return points

@@ -1,0 +1,106 @@
+"""What is stored. Nothing here is a status or a final score: `standing` derives those."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from autograder.results import StudentResult
+
+CANVAS, MOODLE, BRIGHTSPACE, BLACKBOARD = "Canvas", "Moodle", "Brightspace", "Blackboard"
+ANONYMOUS, PLAIN = "anonymous Canvas", "plain folder"
+
+
+@dataclass
+class Attempt:
+    """Files, and when they came."""
+
+    number: int  # the name of its folder in attempts/
+    digest: str
+    order: int = 0  # higher is later; 0 where the download does not tell
+    time: datetime | None = None
+    stated: bool = False  # the instructor gave the time, so no file of the LMS's changes it
+    late: bool | None = None  # the LMS's own word, if it has one
+    draft: bool = False
+    superseded: bool = False  # the LMS has work that came after this was imported
+    seen: datetime | None = None  # when it was imported
+    mends: int = 0  # the attempt of which it is the instructor's repair
+    deduction: float = 0  # a late penalty that was entered in nbgrader's gradebook
+    settled: list[str] = field(default_factory=list)  # doubts that a person has dealt with
+
+
+@dataclass
+class Mark:
+    """What a person gave to one answer."""
+
+    score: float | None = None
+    out_of: float = 0
+    extra: float | None = None
+    comment: str = ""
+
+
+@dataclass
+class Work:
+    """All that came for one assignment under one id in `submitted/`."""
+
+    people: list[str]  # whose it is; nobody's while that cannot be told
+    lms: str = ""
+    key: str = ""  # what the download calls it
+    name: str = ""
+    unsure: str = ""  # why it may be someone else's
+    stated: bool = False  # the instructor said whose it is
+    by_name: bool = False  # nothing but a name says whose it is
+    flagged: bool = False  # by a person
+    attempts: list[Attempt] = field(default_factory=list)
+    number: int = 0  # of the current attempt
+    placed: int = 0  # of the attempt that is in submitted/
+    # By task, and then by the digest of the answer that was read. None is ever removed.
+    marks: dict[str, dict[str, Mark]] = field(default_factory=dict)
+
+    @property
+    def current(self) -> Attempt:
+        return next(attempt for attempt in self.attempts if attempt.number == self.number)
+
+    def with_repairs(self, attempt: Attempt) -> list[Attempt]:
+        """The attempt as it came, and the instructor's repairs of it, which share its time."""
+        origin = attempt.mends or attempt.number
+        return [other for other in self.attempts if origin in (other.number, other.mends)]
+
+    def mark_for(self, task: str, answer: str) -> Mark:
+        return self.marks.setdefault(task, {}).setdefault(answer, Mark())
+
+
+@dataclass
+class Facts:
+    """Of one assignment."""
+
+    title: str = ""  # in the LMS
+    due: datetime | None = None
+    extensions: dict[str, float] = field(default_factory=dict)  # days, by person
+    groups: list[list[str]] = field(default_factory=list)
+    works: dict[str, Work] = field(default_factory=dict)
+    sent: dict[str, str] = field(default_factory=dict)  # the last grade filled in, by person
+
+    def team(self, people: list[str]) -> list[str]:
+        """These people, and those who work with them."""
+        partners = (member for group in self.groups if {*group} & {*people} for member in group)
+        return list(dict.fromkeys([*people, *partners]))
+
+    def form_group(self, members: list[str]) -> None:
+        """They leave the groups that they were in."""
+        others = [[s for s in group if s not in members] for group in self.groups]
+        self.groups = sorted(g for g in [*others, sorted({*members})] if len(g) > 1)
+
+
+@dataclass
+class Grading:
+    """What the grader made of one attempt's files."""
+
+    attempt: str  # its digest
+    version: str  # of all that can change a score
+    details: str  # of what changes only messages and outputs; empty if another grader ran
+    result: StudentResult
+    scores: dict[str, tuple[float, float]] = field(default_factory=dict)  # points, and out of
+    answers: dict[str, str] = field(default_factory=dict)  # by task, the digest of what is marked
+
+    def answer(self, task: str) -> str:
+        """Of work that cannot be graded, a marker reads the files themselves."""
+        return self.answers.get(task, self.attempt)

@@ -1,0 +1,310 @@
+"""The records of one assignment. Change its facts, then `commit`."""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+from datetime import datetime
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from autograder import stored
+from autograder.authoring.assignment import Assignment
+from autograder.course import TIMESTAMP
+from autograder.errors import CourseError
+from autograder.grading.job import Job
+from autograder.records import entered, format1, times, versions
+from autograder.records.adoption import Adoption, first_view, outmoded_marks
+from autograder.records.editions import Edition, show_cells
+from autograder.records.facts import Attempt, Facts, Grading, Work
+from autograder.records.gradebook import Mirror, View, transaction
+from autograder.records.gradings import Gradings
+from autograder.records.overview import Overview
+from autograder.records.roster import NAMESAKES, Person, name_words
+from autograder.records.shelf import Shelf
+from autograder.records.standing import (
+    WAITING,
+    Rules,
+    Standing,
+    choose_among,
+    contenders,
+    reckon,
+    stand,
+)
+from autograder.records.tasks import Task
+from autograder.results import StudentResult
+from autograder.wording import slug, some
+
+if TYPE_CHECKING:
+    from autograder.records.office import Office
+
+
+class Ledger:
+    def __init__(self, office: "Office", assignment: str, edition: Edition) -> None:
+        self.office, self.assignment, self.edition = office, assignment, edition
+        self.course, self.roster, self.gradebook = office.course, office.roster, office.gradebook
+        self.tasks = edition.tasks
+        self._path = self.course.records / "assignments" / f"{assignment}.json"
+        self._gradings: dict[str, Gradings] = {}
+        self._adoption = Adoption(self)
+        self.facts = stored.read(self._path, Facts) or format1.read_facts(
+            self.course, assignment, self.roster
+        )
+
+    def catch_up(self) -> None:
+        """Take in what has changed in `submitted/` and in the gradebook since the last command."""
+        works = self.facts.works
+        for work_id in {*self.course.students(self.assignment), *works}:
+            work = works.get(work_id) or Work([work_id])
+            Shelf(self.course, self.assignment, work_id, work).notice_changes()
+            works[work_id] = work
+        self.facts.works = dict(sorted(works.items()))
+        by_name = self.roster.by_name()
+        for work in (work for work in works.values() if work.by_name):
+            if len(by_name.get(name_words(work.name), ())) > 1:
+                work.unsure = NAMESAKES
+        self.commit()
+
+    def shelf(self, work_id: str) -> Shelf:
+        return Shelf(self.course, self.assignment, work_id, self.facts.works[work_id])
+
+    def gradings(self, work_id: str) -> Gradings:
+        if work_id not in self._gradings:
+            self._gradings[work_id] = Gradings(self.course, self.assignment, work_id)
+        return self._gradings[work_id]
+
+    @cached_property
+    def job(self) -> tuple[Job, Assignment | None]:
+        return versions.read_job(self.course, self.assignment, self.edition)
+
+    @cached_property
+    def version(self) -> str:
+        return versions.score_version(self.course, self.job[0])
+
+    @property
+    def rules(self) -> Rules:
+        rate = self.course.settings.late.percent_per_day
+        return Rules(self.tasks, self.facts.due, rate, self.course.late_plugin)
+
+    def extension(self, work_id: str) -> float:
+        """A group has the longest of its members'."""
+        team = self.facts.team(self.facts.works[work_id].people or [work_id])
+        return max(self.facts.extensions.get(student, 0) for student in team)
+
+    def shown_time(self, work_id: str) -> datetime | None:
+        stamp = self.course.submitted(work_id, self.assignment) / TIMESTAMP
+        if stamp.is_file():
+            return times.read_timestamp(stamp.read_bytes(), stamp)
+        return self.facts.works[work_id].current.time
+
+    def set_time(self, work_id: str, attempt: Attempt, time: datetime) -> None:
+        work = self.facts.works[work_id]
+        if attempt.time != time and attempt.number == work.number:
+            work.placed = 0  # so that its timestamp.txt is written again
+        attempt.time = time
+
+    def has_left(self, work_id: str) -> bool:
+        team = self.facts.team(self.facts.works[work_id].people or [work_id])
+        excluded = self.course.directory.student_id_exclude.split(",")
+        return all(s in excluded or self.roster.people.get(s, Person()).left for s in team)
+
+    def active_works(self) -> list[str]:
+        return [work_id for work_id in sorted(self.facts.works) if not self.has_left(work_id)]
+
+    def credit(self, work_id: str, people: list[str]) -> None:
+        """Of several works that count for one person, the last one credited is chosen."""
+        work, team = self.facts.works[work_id], {*self.facts.team(people)}
+        for other in self.facts.works.values():
+            other.stated &= not team & {*other.people}
+        work.people, work.stated, work.unsure, work.by_name = people, True, "", False
+        self.retire_id(work_id)
+
+    def retire_id(self, work_id: str) -> None:
+        """An id that only ever stood for this work is no person."""
+        person = self.roster.people[work_id]
+        if work_id not in self.facts.works[work_id].people and not person.listed:
+            person.placeholder = True
+
+    def give_mark(
+        self, work_id: str, name: str, score: float, extra: float | None, comment: str | None
+    ) -> Task:
+        """For the answer that `autograded/` and formgrader show."""
+        tasks = [task for task in self.tasks if task.points is not None]
+        found = [
+            task for task in tasks if slug(name) in map(slug, (task.key, task.name, task.title))
+        ]
+        if len(found) != 1:
+            names = ", ".join(task.key if found else task.name for task in found or tasks)
+            raise CourseError(f"Name one of these tasks: {names}.")
+        (task,), standing = found, self.standing(work_id)
+        if standing.status == "waiting" or not standing.to_mark:
+            raise CourseError(f"{work_id}: {WAITING}")
+        if score > (task.points or 0):
+            raise CourseError(f"{task.title} has {task.points:g} points. --extra gives more.")
+        mark = self.facts.works[work_id].mark_for(task.key, standing.to_mark.lines[task.key].answer)
+        mark.score, mark.out_of = score, task.points or 0
+        mark.extra = mark.extra if extra is None else extra or None
+        mark.comment = mark.comment if comment is None else comment
+        return task
+
+    def contenders(self, work_id: str) -> list[Attempt]:
+        return contenders(self.facts.works[work_id], self.extension(work_id), self.rules)
+
+    def current_grading(self, work_id: str, attempt: Attempt) -> Grading | None:
+        gradings = self.gradings(work_id)
+        found = gradings.by_attempt.get(attempt.digest)
+        whole = found and (found.result.failure or gradings.folder(found))
+        return found if found and whole and found.version == self.version else None
+
+    def standing(self, work_id: str) -> Standing:
+        attempts = self.contenders(work_id)
+        outdated = [a.digest for a in attempts if not self.current_grading(work_id, a)]
+        return self._stand(work_id, outdated)
+
+    def overview(self) -> Overview:
+        """A standing for each person on the roster, and for work that is nobody's as yet."""
+        versions.require_built(self.course, self.assignment, self.edition)
+        works, found = self.facts.works, defaultdict(list)
+        for work_id in self.active_works():
+            standing = self.standing(work_id)
+            for student in self.facts.team(works[work_id].people or [work_id]):
+                found[student].append(standing)
+        standings = []
+        for student, person in sorted(self.roster.people.items()):
+            if student in found and not person.left:
+                chosen = choose_among(found[student], works)
+                standings.append(replace(chosen, student=student, person=person))
+            elif not (person.left or person.placeholder):
+                standings.append(Standing(student, person=person))
+        left = {student for student, person in self.roster.people.items() if person.left}
+        return Overview(self.assignment, self.rules, standings, left, self._notices(standings))
+
+    def work_of(self, text: str) -> str:
+        """The work that counts for this student, or that has this id."""
+        works = self.facts.works
+        if text in works and (text in works[text].people or text not in self.roster.persons):
+            return text
+        student = self.roster.require(text)
+        theirs = [self._stand(w) for w in works if student in self.facts.team(works[w].people)]
+        if not theirs and text in works:
+            return text
+        if not theirs:
+            raise CourseError(f"{student} has not handed in {self.assignment}.")
+        return choose_among(theirs, works).work
+
+    def commit(self, only: Collection[str] | None = None) -> None:
+        """Take in what people have entered in the gradebook, save, and show the outcome there.
+
+        Each step leaves something that the next `commit` can finish, so it may be cut short.
+        """
+        works = self.facts.works
+        with transaction(self.gradebook):
+            mirror = Mirror(self.gradebook, self.assignment)
+            live, shown = mirror.live(only), mirror.shown(only)
+            due = shown.pop("", None)
+            if mirror.assignment.duedate != (due.time if due else None):
+                self.facts.due = mirror.assignment.duedate
+            adopted = self._take_in(live, shown, works if only is None else only)
+            self._save()
+            for work_id, grading in adopted.items():
+                self.gradings(work_id).adopt(grading)
+            if only is None:
+                show_cells(mirror, self.edition)
+            if due != View(time=self.facts.due) or mirror.assignment.duedate != self.facts.due:
+                mirror.show_due_date(self.facts.due)
+            displayed = {}
+            for work_id in works if only is None else only:
+                if not (found := self._view(work_id, shown.get(work_id))):
+                    continue
+                view, displayed[work_id] = found
+                self.gradings(work_id).withdraw(displayed[work_id])
+                if view != shown.get(work_id) or not _agree(view, live.get(work_id)):
+                    mirror.show(work_id, view, shown.get(work_id))
+        for work_id, grading in displayed.items():
+            self.gradings(work_id).display(grading, self.tasks)
+
+    def _take_in(
+        self, live: Mapping[str, View], shown: Mapping[str, View], work_ids: Collection[str]
+    ) -> dict[str, Grading]:
+        """Returns what other graders have left."""
+        adopted = {}
+        for work_id in work_ids:
+            work, view = self.facts.works[work_id], live.get(work_id)
+            if grading := self._adoption.grading_of(work_id, view):
+                adopted[work_id] = grading
+            if not view:
+                continue
+            before, outmoded = shown.get(work_id), []
+            if not before:  # also after a first commit that was cut short
+                grading = grading or next(iter(self.gradings(work_id).by_attempt.values()), None)
+                before = first_view(grading, view, work.number) if grading else View()
+                outmoded = outmoded_marks(view)
+            if grading and outmoded:
+                known = {task: a for task, a in grading.answers.items() if task not in outmoded}
+                grading = replace(grading, answers=known)
+            entered.take_in_marks(work, view, before, grading)
+            entered.take_in_flags(work, view, before)
+            entered.take_in_lateness(self.facts, work, view, before, bool(self.course.late_plugin))
+        return adopted
+
+    def _save(self) -> None:
+        facts = self.facts
+        for work_id, work in facts.works.items():
+            self.roster.people.setdefault(work_id, Person(placeholder=work_id not in work.people))
+        for text in facts.extensions.keys() - self.roster.people.keys():
+            if len(found := self.roster.matching(text)) == 1:
+                facts.extensions[found[0]] = facts.extensions.pop(text)
+        self.office.save_roster()
+        stored.write(self._path, facts, backed_up=True)
+        if unplaced := [w for w, work in facts.works.items() if work.placed != work.number]:
+            for work_id in unplaced:
+                self.shelf(work_id).place()
+            stored.write(self._path, facts)
+
+    def _stand(self, work_id: str, outdated: Collection[str] = ()) -> Standing:
+        work, gradings = self.facts.works[work_id], self.gradings(work_id).by_attempt
+        return stand(work_id, work, gradings, self.extension(work_id), self.rules, outdated)
+
+    def _view(self, work_id: str, before: View | None) -> tuple[View, Grading] | None:
+        """Until new work is graded, the gradebook goes on showing the old."""
+        work, gradings = self.facts.works[work_id], self.gradings(work_id).by_attempt
+        standing, extension = self._stand(work_id), self.extension(work_id)
+        if standing.to_mark:
+            view = entered.view_of(standing, standing.to_mark)
+            view.time, view.current = self.shown_time(work_id), work.number
+            grading = standing.to_mark.grading
+        else:
+            kept = _as_grading(before) if before else next(iter(gradings.values()), None)
+            if not kept:
+                return None
+            grading = gradings.get(kept.attempt, kept)
+            view = entered.view_of(
+                standing, reckon(work_id, work, Attempt(0, ""), grading, 0, self.rules)
+            )
+            view.time = before.time if before else None
+        view.extension = extension if self.facts.due else 0  # nbgrader fails without a due date
+        return view, grading
+
+    def _notices(self, standings: list[Standing]) -> list[str]:
+        notices = []
+        if strangers := sorted(self.facts.extensions.keys() - self.roster.people.keys()):
+            notices.append(f"An extension is stored for nobody on the roster: {some(strangers)}.")
+        if any(s.scored and not s.scored.grading.details for s in standings):
+            notices.append(
+                "Some automatic points are from nbgrader or an earlier release. `course grade` "
+                "grades that work again, and keeps its marks."
+            )
+        return notices
+
+
+def _as_grading(view: View) -> Grading:
+    """What the gradebook showed, for when its file in `results/` is lost."""
+    entries = view.entries.items()
+    scores = {task: (e.automatic, e.points) for task, e in entries if e.automatic is not None}
+    answers = {task: entry.answer for task, entry in entries}
+    return Grading(view.attempt, "", "", StudentResult(0), scores, answers)
+
+
+def _agree(view: View, live: View | None) -> bool:
+    """Whether nbgrader's tables hold all of the view that they have a place for."""
+    entries = {task: replace(entry, answer="") for task, entry in view.entries.items()}
+    return live == replace(view, attempt="", entries=entries, doubts=[], current=0)
