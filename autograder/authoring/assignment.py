@@ -11,13 +11,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-import jupytext
 from nbformat import NotebookNode
 
+from autograder.authoring.source_check import DEMO_TAG, read_source
 from autograder.errors import CourseError
 from autograder.rubric import Exercise, Mistake
 
-DEMO_TAG = "demo"
 SOLUTION = re.compile(r"^ *### BEGIN SOLUTION\n(.*?)^ *### END SOLUTION", re.DOTALL | re.MULTILINE)
 
 
@@ -41,7 +40,7 @@ class Assignment:
 
     @cached_property
     def cells(self) -> list[NotebookNode]:
-        return jupytext.reads(self.path.read_text(encoding="utf-8"), fmt="py:percent").cells
+        return read_source(self.path)
 
     @cached_property
     def exercises(self) -> dict[str, Exercise]:

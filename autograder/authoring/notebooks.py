@@ -9,7 +9,6 @@ import nbformat
 from nbformat import NotebookNode
 
 from autograder.authoring.assignment import Assignment, answered_name, checked_name
-from autograder.errors import CourseError
 
 POINTS_TABLE = "<!-- points -->"
 KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
@@ -77,8 +76,6 @@ def _cell_id(cell: NotebookNode, taken: set[str]) -> str:
         cell_id = f"check-{name}"
     elif name := cell.metadata.get("question"):
         cell_id = f"question-{name}"
-        if cell_id in taken or "points" not in cell.metadata or not re.fullmatch(r"\w+", name):
-            raise CourseError(f"The question {name} needs a one-word name of its own, and points.")
     else:
         cell_id = hashlib.sha256(cell.source.encode()).hexdigest()[:10]
     while cell_id in taken:
