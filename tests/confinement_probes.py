@@ -3,8 +3,25 @@
 import json
 import os
 import re
+import sys
 
+import pytest
 from support import submission
+
+from autograder.sandbox import launcher
+
+
+def require_landlock():
+    """On Linux in CI, a skip would let the confinement go untested unnoticed."""
+    if not launcher.can_confine():
+        is_required = sys.platform == "linux" and os.environ.get("CI") == "true"
+        (pytest.fail if is_required else pytest.skip)("needs Landlock")
+
+
+@pytest.fixture(scope="module", autouse=True)
+def needs_landlock():
+    """Applies to each module that imports it."""
+    require_landlock()
 
 
 def probes(root, solutions, port):

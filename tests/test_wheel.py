@@ -14,15 +14,12 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from confinement_probes import probe_notebook, probes, succeeded
+from confinement_probes import needs_landlock, probe_notebook, probes, succeeded  # noqa: F401
 from support import ROOT, hand_in, submission
 
 from autograder.course import Course
-from autograder.sandbox.launcher import can_confine
 
-pytestmark = pytest.mark.skipif(
-    not (shutil.which("uv") and can_confine()), reason="needs uv and Landlock"
-)
+pytestmark = pytest.mark.skipif(not shutil.which("uv"), reason="needs uv")
 # Python may live in root's home, which the ordinary user must be able to reach, in a private mount.
 AS_NOBODY = """
 mkdir -p {root}/home/view && mount --bind {python} {root}/home/view &&

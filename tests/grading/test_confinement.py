@@ -8,12 +8,10 @@ import sys
 
 import psutil
 import pytest
-from confinement_probes import probe_notebook, probes, succeeded
+from confinement_probes import needs_landlock, probe_notebook, probes, require_landlock, succeeded  # noqa: F401
 from support import ROOT, grade, hand_in, run_course, submission
 
 from autograder.sandbox import launcher
-
-pytestmark = pytest.mark.skipif(not launcher.can_confine(), reason="needs Landlock")
 
 
 @pytest.fixture
@@ -61,6 +59,17 @@ def test_without_landlock_grading_is_refused(course, monkeypatch):
     monkeypatch.setattr(launcher, "can_confine", lambda: False)
     assert "--unconfined" in run_course("grade", "01_logistic", "--course", course.root, expect=1)
     assert grade(course, "--unconfined")["s"]["score"] == 15
+
+
+@pytest.mark.parametrize(
+    "ci, outcome", [("true", pytest.fail.Exception), ("", pytest.skip.Exception)]
+)
+def test_without_landlock_these_tests_fail_in_ci_and_skip_elsewhere(monkeypatch, ci, outcome):
+    monkeypatch.setattr(launcher, "can_confine", lambda: False)
+    monkeypatch.setenv("CI", ci)
+    with pytest.raises((pytest.fail.Exception, pytest.skip.Exception)) as raised:
+        require_landlock()
+    assert raised.type is outcome
 
 
 def test_no_reference_or_seed_is_in_the_students_memory(course):
