@@ -13,10 +13,11 @@ import termios
 from pathlib import Path
 
 import landlockpy
+import seccompy
 from landlockpy import AccessFS as Access
 from seccompy import Action, ArgCmp, CmpOp, Filter
 
-from autograder.sandbox.readable import readable_paths
+from autograder.sandbox.readable import Grants
 
 PR_SET_PDEATHSIG = 1
 CLONE_THREAD = 0x10000
@@ -35,6 +36,13 @@ ALLOWED = """
 """.split()  # noqa: SIM905
 # Landlock does not cover these. They report success and do nothing, so that `shutil.copy` works.
 IGNORED = ["chmod", "fchmod", "fchmodat", "utimensat", "flock"]
+ACCESS_MODE = os.O_WRONLY | os.O_RDWR
+# The flags, as a mask and a value, with which an `open` gets past Landlock.
+UNCHECKED_OPENS = (
+    (ACCESS_MODE | os.O_TRUNC, os.O_TRUNC),  # before Linux 6.2, the right to read is enough
+    (ACCESS_MODE, ACCESS_MODE),  # neither reads nor writes, so needs no right, yet can truncate
+    (os.O_PATH, os.O_PATH),
+)
 READ = Access.READ_FILE | Access.READ_DIR
 WRITE = Access.WRITE_FILE | Access.TRUNCATE
 MANAGE = Access.MAKE_REG | Access.MAKE_DIR | Access.REMOVE_FILE | Access.REMOVE_DIR | Access.REFER
@@ -43,10 +51,13 @@ MANAGE = Access.MAKE_REG | Access.MAKE_DIR | Access.REMOVE_FILE | Access.REMOVE_
 class Confinement:
     """Prepared once in the warm process, and applied in each child."""
 
-    def __init__(self, scratch: Path, private: list[Path], user: str) -> None:
+    def __init__(self, scratch: Path, grants: Grants, user: str) -> None:
         self.user = pwd.getpwnam(user) if user else None
         # Under another user, file permissions can stand in for Landlock.
-        self.files = _file_rules(scratch, private) if landlockpy.supported() or not user else None
+        self.files = _file_rules(scratch, grants) if landlockpy.supported() or not user else None
+        # This also finds the C library, which takes programs and files that a child is refused.
+        if not seccompy.supported():
+            raise OSError("this kernel has no seccomp filters")
         self.calls = _call_filter()
         _ = self.calls.program  # assembled here, not in every child
 
@@ -80,12 +91,11 @@ def limit_resources(memory_bytes: int, file_bytes: int) -> None:
         resource.setrlimit(kind, (limit, limit))
 
 
-def _file_rules(scratch: Path, private: list[Path]) -> landlockpy.Ruleset:
+def _file_rules(scratch: Path, grants: Grants) -> landlockpy.Ruleset:
     rules = landlockpy.Ruleset()
-    readable, listable = readable_paths(private)
-    for path in readable:
+    for path in grants.readable:
         rules.allow_path(path, READ if path.is_dir() else Access.READ_FILE)
-    for path in listable:
+    for path in grants.listable:
         rules.allow_path(path, Access.READ_DIR)
     rules.allow_path(os.devnull, Access.READ_FILE | WRITE)
     rules.allow_path(scratch, READ | WRITE | MANAGE)
@@ -103,12 +113,8 @@ def _call_filter() -> Filter:
             calls.allow(name) if name in ALLOWED else calls.errno(name, 0)
     for name, flags in (("openat", 2), ("open", 1)):
         with contextlib.suppress(ValueError, KeyError):
-            # Before Linux 6.2, Landlock lets a file that is opened for reading be truncated.
-            calls.errno(
-                name,
-                errno.EACCES,
-                args=masked(flags, os.O_WRONLY | os.O_RDWR | os.O_TRUNC, os.O_TRUNC),
-            )
+            for mask, value in UNCHECKED_OPENS:
+                calls.errno(name, errno.EACCES, args=masked(flags, mask, value))
             calls.allow(name)
     calls.allow("clone", args=masked(0, CLONE_THREAD, CLONE_THREAD))
     calls.errno("clone3", errno.ENOSYS)  # its flags cannot be seen; the C library then uses `clone`

@@ -14,12 +14,13 @@ from pathlib import Path
 
 from autograder.errors import CourseError, Stopped
 from autograder.sandbox.process import Process
+from autograder.sandbox.readable import python_path
 from autograder.settings import MEGABYTE, Limits
 from lecture_lib import cifar
 
 CAN_FORK = sys.platform == "linux"
 INHERITED = (
-    "PATH HOME LANG LC_ALL PYTHONPATH LD_LIBRARY_PATH OPENBLAS_CORETYPE MPLCONFIGDIR XDG_CACHE_HOME "
+    "PATH HOME LANG LC_ALL LD_LIBRARY_PATH OPENBLAS_CORETYPE MPLCONFIGDIR XDG_CACHE_HOME "
     "SYSTEMROOT USERPROFILE APPDATA LOCALAPPDATA TEMP"
 )
 ONE_THREAD = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "LOKY_MAX_CPU_COUNT")
@@ -67,6 +68,9 @@ class Launcher:
         self.home = Path(tempfile.mkdtemp(prefix="course-")).resolve()
         self.scratch = self.home / "scratch"
         self.scratch.mkdir(mode=0o700)
+        self.read_only = self.home / "read-only"  # granted like a library, for the self-test
+        self.read_only.mkdir()
+        self._granted_list = self.home / "granted.json"
         if policy.user:
             self.home.chmod(0o711)
             shutil.chown(self.scratch, policy.user)
@@ -102,6 +106,10 @@ class Launcher:
             ) from stop
         return process
 
+    def granted(self) -> list[Path]:
+        """What confined code should be able to read. Known once a process has been started."""
+        return [Path(path) for path in json.loads(self._granted_list.read_text())]
+
     def close(self) -> None:
         if self._warm:
             self._control.close()
@@ -119,6 +127,7 @@ class Launcher:
             "MPLBACKEND": "module://matplotlib_inline.backend_inline",
             "NBGRADER_EXECUTION": "autograde",
             "PYTHONHASHSEED": "0",
+            "PYTHONPATH": python_path(self.policy.private if self.policy.confined else ()),
         }
 
     def _start_warm(self) -> subprocess.Popen[bytes]:
@@ -128,6 +137,9 @@ class Launcher:
             "memory_bytes": int(self.policy.limits.memory_mb * MEGABYTE),
             "scratch_bytes": int(self.policy.limits.scratch_mb * MEGABYTE),
             "scratch": str(self.scratch),
+            "read_only": str(self.read_only),
+            "granted_list": str(self._granted_list),
+            "personal": [os.path.expanduser("~"), os.getcwd(), str(self.home)],
             "control": theirs.fileno(),
         }
         with theirs:
@@ -144,7 +156,11 @@ class Launcher:
     def _ask_warm(self, request: int, descriptors: list[int]) -> int:
         with contextlib.suppress(ConnectionError):
             socket.send_fds(self._control, [request.to_bytes(4)], descriptors)
-            if reply := self._control.recv(4):
+            reply = self._control.recv(4)
+            if reply == bytes(4):
+                cause = self._control.recv(4096).decode(errors="replace")
+                raise CourseError(f"The confinement could not be set up: {cause}")
+            if reply:
                 return int.from_bytes(reply)
         raise CourseError("The process that starts student code has died. Run the command again.")
 

@@ -16,18 +16,25 @@ import tempfile
 from pathlib import Path
 from typing import Any, NoReturn
 
+import autograder.sandbox.probes  # noqa: F401  (a child whose grants fail could not import it)
 from autograder.sandbox.confinement import Confinement, die_with_parent, limit_resources
 from autograder.sandbox.kernel import Kernel, silence_standard_streams
+from autograder.sandbox.readable import find_grants
+from autograder.sandbox.unlisted_imports import import_without_listing
 
 FORK = 0  # any other request is the id of a child to end
+FAILED = bytes(4)  # in place of a child's id, and followed by the cause
 
 
 def serve(control: socket.socket, plan: dict[str, Any]) -> None:
-    scratch = Path(plan["scratch"])
     kernel = Kernel(plan["modules"])
     kernel.warm_up(plan["draws"])
-    private = [Path(path) for path in plan["private"]]
-    confinement = Confinement(scratch, private, plan["user"]) if plan["confined"] else None
+    try:
+        confinement = _prepare_confinement(plan) if plan["confined"] else None
+    except OSError as error:
+        control.recv(4)
+        control.sendall(FAILED + str(error).encode(errors="replace"))
+        return
     gc.freeze()  # or each child's collector would copy every page of the libraries
     while True:
         request, descriptors, *_ = socket.recv_fds(control, 4, 1)
@@ -42,6 +49,14 @@ def serve(control: socket.socket, plan: dict[str, Any]) -> None:
         else:
             os.close(descriptors[0])
         control.sendall(pid.to_bytes(4))
+
+
+def _prepare_confinement(plan: dict[str, Any]) -> Confinement:
+    grants = find_grants(plan["private"], plan["personal"])
+    Path(plan["granted_list"]).write_text(json.dumps([str(path) for path in grants.readable]))
+    grants.readable.append(Path(plan["read_only"]))
+    import_without_listing(grants.unlisted)
+    return Confinement(Path(plan["scratch"]), grants, plan["user"])
 
 
 def _be_child(
