@@ -17,6 +17,7 @@ from autograder.grading.intake import Upload, read_upload
 from autograder.grading.job import Job
 from autograder.grading.loading import read_job
 from autograder.grading.recording import Recorder
+from autograder.grading.self_test import self_test
 from autograder.grading.submission import Graded, grade_packed
 from autograder.results import StudentResult, load_results
 from autograder.sandbox.launcher import Policy, require_confinement
@@ -135,6 +136,7 @@ def _grade_all(
     with executor as (pool, workers), closing(Recorder(course, job.assignment)) as recorder:
         finished = _as_graded(pool, 2 * workers, course, job, students)
         try:
+            pool.submit(self_test, pickle.dumps(job), _solutions(course, job)).result()
             for student, upload, graded in tqdm(
                 finished, "Grading", len(students), leave=False, disable=None
             ):
@@ -143,6 +145,13 @@ def _grade_all(
         except BrokenExecutor as error:
             raise CourseError("A worker was killed. The next run goes on from here.") from error
     return results
+
+
+def _solutions(course: Course, job: Job) -> Upload | None:
+    paths = [course.source(job.assignment) / f"{t.name}.ipynb" for t in job.templates]
+    if not all(path.exists() for path in paths):
+        return None
+    return Upload({path.name: path.read_bytes() for path in paths})
 
 
 def _as_graded(
