@@ -13,6 +13,7 @@ from autograder.classroom.executors import available_cores, cluster_executor, lo
 from autograder.errors import CourseError
 from autograder.grading.intake import Upload, read_upload
 from autograder.grading.job import Job
+from autograder.grading.self_test import self_test
 from autograder.grading.submission import grade_submission
 from autograder.records.facts import Attempt, Grading
 from autograder.records.ledger import Ledger
@@ -36,6 +37,7 @@ class Options:
     confined: bool = True
     user: str = ""
     scheduler: str = ""
+    skip_solutions: bool = False
 
 
 @dataclass
@@ -96,8 +98,14 @@ def _grade_all(
     executor = cluster_executor(options.scheduler) if options.scheduler else local_executor(jobs)
     unshown, shown_at = set(), time.monotonic()
     with executor as (pool, workers):
-        finished = _as_graded(pool, 4 * workers, ledger, pickle.dumps(job), orders)
+        packed, solutions = (
+            pickle.dumps(job),
+            None if options.skip_solutions else _solutions(ledger),
+        )
+        finished = _as_graded(pool, 4 * workers, ledger, packed, orders)
         try:
+            for test in [pool.submit(self_test, packed, solutions) for _ in range(workers)]:
+                test.result()
             for (work_id, attempt), (grading, files) in tqdm(
                 finished, "Grading", len(orders), leave=False, disable=None
             ):
@@ -111,6 +119,15 @@ def _grade_all(
         except BrokenExecutor as error:
             raise CourseError("A worker was killed. The next run goes on from here.") from error
     ledger.commit(unshown)
+
+
+def _solutions(ledger: Ledger) -> Upload | None:
+    paths = [
+        ledger.course.source(ledger.assignment) / f"{n}.ipynb" for n in ledger.edition.released
+    ]
+    if not all(path.exists() for path in paths):
+        return None
+    return Upload({path.name: path.read_bytes() for path in paths})
 
 
 def _as_graded(

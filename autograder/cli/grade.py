@@ -20,6 +20,7 @@ from autograder.results import write_json
 @click.option(
     "--as-user", "user", default="", metavar="NAME", help="As root: run student code as this user."
 )
+@click.option("--skip-solutions", is_flag=True, help="Grade even if your solutions lose points.")
 @json_option
 @course_option
 def grade(
