@@ -40,7 +40,8 @@ def read(path: Path, kind: type[Kind], version: int = FORMAT) -> Kind | None:
 
 def write(path: Path, value: Any, backed_up: bool = False) -> None:
     """A file that would not change is not touched."""
-    content = json.dumps({"format": FORMAT, **msgspec.to_builtins(value)}).encode()
+    checked = msgspec.convert(msgspec.to_builtins(value), type(value))  # as `read` would give it
+    content = json.dumps({"format": FORMAT, **msgspec.to_builtins(checked)}).encode()
     before = path.read_bytes() if path.exists() else None
     if content != before:
         write_atomically(path, content)

@@ -41,7 +41,7 @@ def write_feedback(ledger: Ledger, overview: Overview) -> int:
         folder = course.feedback(standing.student, ledger.assignment)
         for template in templates:
             (folder / f"{template.name}.html").unlink(missing_ok=True)
-        if standing.status in ("waiting", "missing"):
+        if standing.status in ("waiting", "missing") or standing.unsure:
             continue
         lines = standing.scored.lines if standing.scored else {}
         for name in (template.name for template in templates):

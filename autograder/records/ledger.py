@@ -53,11 +53,10 @@ class Ledger:
     def catch_up(self) -> None:
         """Take in what has changed in `submitted/` and in the gradebook since the last command."""
         works = self.facts.works
-        for work_id in {*self.course.students(self.assignment), *works}:
+        for work_id in dict.fromkeys([*works, *self.course.students(self.assignment)]):
             work = works.get(work_id) or Work([work_id])
             Shelf(self.course, self.assignment, work_id, work).notice_changes()
             works[work_id] = work
-        self.facts.works = dict(sorted(works.items()))
         by_name = self.roster.by_name()
         for work in (work for work in works.values() if work.by_name):
             if len(by_name.get(name_words(work.name), ())) > 1:

@@ -109,6 +109,7 @@ class Standing:
     doubts: tuple[str, ...] = ()  # open until a person settles them
     needs: tuple[str, ...] = ()  # open until what they ask for is done
     remarks: tuple[str, ...] = ()  # for the instructor, though they hold nothing up
+    unsure: bool = False  # whose work it is
     comparison: str = ""  # of the attempts that could count
 
     @property
@@ -198,6 +199,7 @@ def stand(
         doubts=tuple(doubts),
         needs=tuple(needs),
         remarks=tuple(remarks),
+        unsure=bool(work.unsure),
         comparison=_comparison(rivals, counting),
     )
 
