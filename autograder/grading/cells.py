@@ -1,9 +1,13 @@
 """Notebook cells as plain records, read without trusting anything in them."""
 
 import json
+import re
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
+
+CONFLICT = re.compile(r"^<{7} .*$", re.MULTILINE)
+CACHED_CELLS = 2**14  # or a notebook of the largest size would push out its own first cells
 
 
 @dataclass
@@ -53,7 +57,7 @@ class Cell:
         return float(self.marks.get("points", 0))
 
 
-@lru_cache(maxsize=512)
+@lru_cache(maxsize=CACHED_CELLS)
 def _tidied(source: str) -> str:
     return "\n".join(line.rstrip() for line in source.strip().splitlines())
 
@@ -67,6 +71,10 @@ def read_cells(content: bytes) -> list[Cell]:
     except (ValueError, RecursionError) as error:
         if content.startswith(b"%PDF"):
             raise ValueError("is a PDF, not a notebook") from error
+        if CONFLICT.search(content.decode(errors="replace")):
+            raise ValueError(
+                "holds the markers of a merge conflict that was not resolved"
+            ) from error
         cut = b'"cells"' in content[:2000]
         raise ValueError(
             "is a notebook that is cut short or damaged" if cut else "is not a notebook"

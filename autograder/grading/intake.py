@@ -2,19 +2,29 @@
 
 import hashlib
 import io
+import re
 import zipfile
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
 from autograder.course import RECEIPTS
 from autograder.grading.cells import Cell, read_cells
+from autograder.grading.companions import (
+    beside,
+    earlier_names,
+    is_named_in,
+    under_original_names,
+    writable,
+)
 from autograder.grading.job import Template
 from autograder.grading.names import names_in
+from autograder.grading.rebuild import rebuild
 from autograder.settings import MEGABYTE, Limits
 
 CLUTTER = {"__MACOSX", "__pycache__", "lecture_lib"}
 MAX_FILES = 1000
 MAX_CELLS = 3000
+MAX_ZIPS = 20  # with those inside others
 LIKELY = 0.3  # the share of an assignment's text or functions by which it is recognised
 
 
@@ -26,7 +36,8 @@ class Upload:
     def admits(self, name: str, size: int, limits: Limits) -> bool:
         parts = PurePosixPath(name).parts
         if not parts or any(
-            part in CLUTTER or part.startswith((".", "/")) or ":" in part for part in parts
+            part in CLUTTER or part.startswith((".", "/")) or part.endswith(":Zone.Identifier")
+            for part in parts
         ):
             return False
         held = sum(map(len, self.files.values()))
@@ -79,10 +90,10 @@ def read_upload(folder: Path, limits: Limits) -> Upload:
 def take_in(upload: Upload, templates: list[Template], limits: Limits) -> Intake:
     files = {name: data for name, data in upload.files.items() if name not in RECEIPTS}
     upload = Upload(files, list(upload.refused))
-    for name in [name for name in upload.files if name.lower().endswith(".zip")]:
-        _unzip(name, upload, limits)
+    _unzip_all(upload, limits)
     intake = Intake(problems=list(upload.refused))
     candidates: dict[str, list[Found]] = {template.name: [] for template in templates}
+    others = {}
     for name, content in upload.files.items():
         try:
             cells = read_cells(content)
@@ -90,11 +101,12 @@ def take_in(upload: Upload, templates: list[Template], limits: Limits) -> Intake
                 raise ValueError(f"has more than {MAX_CELLS} cells")
         except ValueError as error:
             intake.problems.append(f"{name} {error}.")
-            if ".ipynb" in name.lower():
+            if is_notebook_name(name):
                 upload.refused.append(intake.problems[-1])
             else:
-                intake.data[name] = content
+                others[name] = content
             continue
+        others[name] = content
         template, found = max(
             ((t, compare(name, cells, t)) for t in templates), key=lambda p: p[1].likeness
         )
@@ -105,12 +117,51 @@ def take_in(upload: Upload, templates: list[Template], limits: Limits) -> Intake
     for template in templates:
         _choose(template, candidates[template.name], intake)
     intake.concerns += upload.refused[:5]
-    _add_files_beside_notebooks(intake)
+    for found in intake.notebooks.values():
+        del others[found.name]
+    for found in intake.notebooks.values():
+        others = beside(found.name, others)
+    add_files(intake, others, templates)
     return intake
 
 
+def add_files(intake: Intake, files: dict[str, bytes], templates: list[Template]) -> None:
+    """Give the notebooks these files. Another notebook comes only if the code names it."""
+    if not files:
+        return
+    sources = [
+        cell.source
+        for found in intake.notebooks.values()
+        for cell in found.cells
+        if cell.kind == "code"
+    ]
+    sources += [source for template in templates for source in template.hidden.values()]
+    code = "\n".join([*sources, *(code_of(name, data) for name, data in files.items())])
+    for original, name in under_original_names(files, code).items():
+        files = files | {original: files[name]}
+        intake.repairs.append(f"{name} was also read as {original}.")
+    intake.data = writable(
+        {n: data for n, data in files.items() if not is_notebook_name(n) or is_named_in(code, n)}
+    )
+
+
+def is_notebook_name(name: str) -> bool:
+    return ".ipynb" in name.lower()
+
+
+def code_of(name: str, content: bytes) -> str:
+    """What a module or a notebook would run, and nothing for any other file."""
+    if name.endswith(".py"):
+        return content.decode(errors="replace")
+    try:
+        cells = read_cells(content) if is_notebook_name(name) else []
+    except ValueError:
+        return ""
+    return "\n".join(cell.source for cell in cells if cell.kind == "code")
+
+
 def compare(name: str, cells: list[Cell], template: Template) -> Found:
-    given = {cell.text for cell in template.cells}
+    given = {cell.text for cell in (*template.cells, *template.earlier)}
     telling = {cell.text for cell in template.cells if not cell.is_answer and len(cell.text) > 20}
     own = frozenset(cell.text for cell in cells if cell.text and cell.text not in given)
     defined = {n for cell in cells if cell.kind == "code" for n in names_in(cell.source).functions}
@@ -126,24 +177,30 @@ def compare(name: str, cells: list[Cell], template: Template) -> Found:
 
 
 def _has_name(name: str, template: Template) -> bool:
-    return PurePosixPath(name).name == f"{template.name}.ipynb"
+    file = PurePosixPath(name).name
+    return f"{template.name}.ipynb" in (file, *earlier_names(file))
 
 
 def _choose(template: Template, candidates: list[Found], intake: Intake) -> None:
     if not candidates:
         intake.concerns.append(f"No notebook was found for {template.name}, so it has no points.")
         return
+    candidates = _without_helpers(candidates)
     likely = [found for found in candidates if found.likeness >= LIKELY] or candidates
-    best = max(
-        likely, key=lambda found: (len(found.answers), _has_name(found.name, template), found.name)
-    )
+    work = {found.name: _work(found, template) for found in likely if len(likely) > 1}
+
+    def rank(found: Found) -> tuple[int, bool, int, int, str]:
+        answered, name = work[found.name][0], found.name
+        return answered, _has_name(name, template), -name.count("/"), len(found.answers), name
+
+    best = max(likely, key=rank) if work else likely[0]
     intake.notebooks[template.name] = best
     if best.name != f"{template.name}.ipynb":
         intake.repairs.append(f"Graded {best.name} as {template.name}.ipynb.")
     if best.likeness < LIKELY:
         intake.concerns.append(f"{best.name} has little in common with {template.name}.")
     for other in (found for found in likely if found is not best):
-        if other.answers <= best.answers:
+        if work[other.name][1] <= work[best.name][1]:
             intake.repairs.append(
                 f"Passed over {other.name}, which has no answer that {best.name} lacks."
             )
@@ -153,6 +210,41 @@ def _choose(template: Template, candidates: list[Found], intake: Intake) -> None
             )
 
 
+def _without_helpers(candidates: list[Found]) -> list[Found]:
+    """A notebook that another one runs is a part of that one, and no rival to it."""
+    runs = {
+        found.name: "\n".join(re.findall(r"^\s*%run .*", "\n".join(found.answers), re.MULTILINE))
+        for found in candidates
+    }
+    runs = {name: lines for name, lines in runs.items() if lines}
+    rivals = [
+        found
+        for found in candidates
+        if not any(is_named_in(lines, found.name) for n, lines in runs.items() if n != found.name)
+    ]
+    return rivals or candidates
+
+
+def _work(found: Found, template: Template) -> tuple[int, set[str]]:
+    """How many answers it has, and the cells that hold them or their helpers."""
+    steps = rebuild(found.cells, template, judged=False).steps
+    answered = [step for step in steps if step.is_answer and (step.is_own or not step.run)]
+    used = template.answer_names.union(*(names_in(step.cell.source).reads for step in answered))
+    helpers = [step for step in steps if names_in(step.cell.source).binds & used]
+    texts = {step.cell.text for step in answered + helpers if step.is_own}
+    return len(answered), texts
+
+
+def _unzip_all(upload: Upload, limits: Limits) -> None:
+    opened: set[str] = set()
+    while zips := [n for n in upload.files if n.lower().endswith(".zip") and n not in opened]:
+        if len(opened) == MAX_ZIPS:
+            upload.refused.append(f"Zips beyond {MAX_ZIPS} in number were not opened.")
+            return
+        opened.add(zips[0])
+        _unzip(zips[0], upload, limits)
+
+
 def _unzip(name: str, upload: Upload, limits: Limits) -> None:
     try:
         with zipfile.ZipFile(io.BytesIO(upload.files[name])) as archive:
@@ -160,23 +252,10 @@ def _unzip(name: str, upload: Upload, limits: Limits) -> None:
             for member in sorted(members, key=lambda m: not m.filename.endswith(".ipynb"))[
                 : 2 * MAX_FILES
             ]:
-                inner = f"{name[:-4]}/" + member.filename.replace("\\", "/")
+                # Normalised, or a doubled slash would leave an absolute path inside the folder.
+                inner = str(PurePosixPath(f"{name[:-4]}/" + member.filename.replace("\\", "/")))
                 if inner not in upload.files and upload.admits(inner, member.file_size, limits):
                     with archive.open(member) as packed:
                         upload.files[inner] = packed.read(member.file_size)
     except Exception:  # each compression method has errors of its own
         upload.refused.append(f"{name} is a damaged or encrypted zip.")
-
-
-def _add_files_beside_notebooks(intake: Intake) -> None:
-    """A notebook in a subfolder expects its files next to it. A file never displaces a folder."""
-    for found in intake.notebooks.values():
-        if folder := found.name.rpartition("/")[0]:
-            beside = {n.removeprefix(f"{folder}/"): data for n, data in intake.data.items()}
-            intake.data = beside
-    folders = {str(parent) for name in intake.data for parent in PurePosixPath(name).parents}
-    intake.data = {
-        name: data
-        for name, data in intake.data.items()
-        if name not in folders and name not in RECEIPTS and len(name.encode(errors="replace")) < 200
-    }

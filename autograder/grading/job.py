@@ -1,10 +1,10 @@
 """All that grading an assignment needs from the course, as one value that workers can be sent."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from autograder.authoring.assignment import Assignment
-from autograder.authoring.suites import draw_suites
+from autograder.authoring.suites import VISIBLE_SEED, draw_suites
 from autograder.grading.cells import Cell
 from autograder.grading.names import imported_modules, names_in
 from autograder.sandbox.launcher import Policy
@@ -56,14 +56,27 @@ class Job:
     policy: Policy = Policy()
     full: bool = False
     fingerprint: str = ""
+    visible_suites: dict[str, Suite] = field(default_factory=dict)  # their inputs are no secret
 
     @property
     def max_score(self) -> float:
         return sum(test.points for template in self.templates for test in template.tests)
 
-    def add_judge(self, authored: Assignment, seed: str, catalogue: bool = True) -> None:
-        self.suites = draw_suites(authored, seed, catalogue)
+    def add_judge(
+        self, authored: Assignment, seed: str, catalogue: bool = True, secret: bool = True
+    ) -> None:
+        self.suites = self.visible_suites = draw_suites(authored, seed, catalogue)
         self.reference_cells = authored.reference_cells
+        if secret:
+            # Mistakes that are known by a sign hold on any inputs, and cost nothing to draw.
+            self.visible_suites = {
+                name: replace(
+                    suite,
+                    tolerance=self.suites[name].tolerance,
+                    mistakes=[mistake for mistake in self.suites[name].mistakes if mistake.sign],
+                )
+                for name, suite in draw_suites(authored, VISIBLE_SEED, catalogue=False).items()
+            }
 
     def modules(self) -> tuple[str, ...]:
         """What is worth importing once for everyone."""

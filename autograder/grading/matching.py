@@ -1,28 +1,35 @@
 """Which of the instructor's cells each submitted cell stands for. Metadata is only a hint."""
 
 import re
+from collections import Counter
 from collections.abc import Callable
+from dataclasses import replace
 
 from autograder.grading.cells import Cell
+from autograder.grading.differences import added_lines
 from autograder.grading.names import names_in
 
 Matches = dict[int, int]  # from a submitted cell's position to the instructor's
 
 
-def match_cells(submitted: list[Cell], given: list[Cell]) -> Matches:
+def match_cells(submitted: list[Cell], given: list[Cell], former: dict[int, Cell]) -> Matches:
+    """`former` holds the cells of an earlier edition, which stand only for their later selves."""
+    current = {cell.grade_id for cell in given} | {""}
+    dropped = {p for p, cell in former.items() if cell.grade_id not in current}
+    free = [Cell("dropped", "") if p in dropped else cell for p, cell in enumerate(submitted)]
+    for position in former.keys() - dropped:
+        if former[position].grade_id:
+            free[position] = replace(free[position], metadata=former[position].metadata)
     matches: Matches = {}
-    _by_key(submitted, given, matches, lambda cell: cell.grade_id)
-    _by_key(submitted, given, matches, lambda cell: cell.id)
+    _by_key(free, given, matches, lambda cell: cell.grade_id)
+    _by_key(free, given, matches, lambda cell: cell.id)
     # Blank answers all read the same, so they are placed by position.
-    _by_key(submitted, given, matches, lambda cell: "" if _is_repeated(cell, given) else cell.text)
+    copies = Counter(cell.text for cell in given)
+    _by_key(free, given, matches, lambda cell: "" if copies[cell.text] > 1 else cell.text)
     for kind in ("code", "markdown", "raw"):
-        _by_function(submitted, given, matches, kind)
-    _by_position(submitted, given, matches)
+        _by_function(free, given, matches, kind)
+    _by_position(free, given, matches, former)
     return matches
-
-
-def _is_repeated(cell: Cell, given: list[Cell]) -> bool:
-    return sum(other.source == cell.source for other in given) > 1
 
 
 def _by_key(
@@ -59,15 +66,19 @@ def _by_function(submitted: list[Cell], given: list[Cell], matches: Matches, kin
                     break
 
 
-def _by_position(submitted: list[Cell], given: list[Cell], matches: Matches) -> None:
+def _by_position(
+    submitted: list[Cell], given: list[Cell], matches: Matches, former: dict[int, Cell]
+) -> None:
     """A slot takes the next free cell of its kind after the cell that precedes it."""
     for slot, stub in enumerate(given):
         if slot in matches.values() or (stub.is_answer and names_in(stub.source).functions):
             continue
+        if stub.is_answer and slot > 0 and slot - 1 not in matches.values():
+            continue  # without its question, nothing says that a cell is this answer
         before = max(((s, p) for p, s in matches.items() if s < slot), default=(-1, -1))[1]
         for position in range(before + 1, len(submitted)):
             cell = submitted[position]
-            if position in matches:
+            if position in matches or (stub.is_answer and position in former):
                 break
             if cell.kind == stub.kind and (stub.is_answer or _resembles(cell, stub)):
                 matches[position] = slot
@@ -76,4 +87,7 @@ def _by_position(submitted: list[Cell], given: list[Cell], matches: Matches) -> 
 
 def _resembles(cell: Cell, original: Cell) -> bool:
     lines = set(original.text.splitlines()) - {""}
-    return 2 * len(lines & set(cell.text.splitlines())) >= len(lines) > 0
+    missing = lines - set(cell.text.splitlines())
+    if cell.kind == "markdown" and 2 * len(missing) > len(lines):
+        missing = set(added_lines(original.text, [cell.text]))
+    return 2 * len(missing) <= len(lines) > 0

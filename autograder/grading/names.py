@@ -10,6 +10,8 @@ from functools import lru_cache
 
 from IPython.core.inputtransformer2 import TransformerManager
 
+from autograder.grading.cells import CACHED_CELLS
+
 MAX_SOURCE = 100_000  # longer cells are run, not analysed
 WRAPPER_MAGIC = re.compile(r"\A\s*%%(time|timeit|capture|prun)\b.*")
 DYNAMIC = {"exec", "eval", "globals", "vars", "setattr"}
@@ -48,7 +50,7 @@ def parse(source: str) -> ast.Module | None:
     return None
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=CACHED_CELLS)
 def names_in(source: str) -> Names:
     if (tree := parse(source)) is None:
         return Names(opaque=len(source) > MAX_SOURCE)
@@ -93,12 +95,38 @@ def _base(node: ast.expr) -> str:
     return node.id if isinstance(node, ast.Name) else ""
 
 
+@lru_cache(maxsize=CACHED_CELLS)
+def statements(source: str) -> tuple[str, ...]:
+    """The cell's statements at the top level, each as source of its own."""
+    try:
+        return tuple(map(ast.unparse, tree.body)) if (tree := parse(source)) else ()
+    except (RecursionError, ValueError):
+        return ()
+
+
 def definitions(source: str) -> list[str]:
-    """The cell's imports, functions and classes, each as a statement of its own."""
-    tree = parse(source)
-    return (
-        [ast.unparse(node) for node in tree.body if isinstance(node, DEFINITIONS)] if tree else []
-    )
+    """The cell's imports, functions and classes."""
+    return list(filter(is_definition, statements(source)))
+
+
+def is_definition(statement: str) -> bool:
+    return _is_a(statement, DEFINITIONS)
+
+
+def is_assignment(statement: str) -> bool:
+    return _is_a(statement, (ast.Assign, ast.AnnAssign, ast.AugAssign))
+
+
+def makes_a_call(statement: str) -> bool:
+    """Whether running it does, which the body of a function does not."""
+    if _is_a(statement, (ast.FunctionDef,)):
+        return statement.startswith("@")
+    return any(isinstance(node, ast.Call) for node in ast.walk(parse(statement) or ast.Pass()))
+
+
+def _is_a(statement: str, kinds: tuple[type, ...]) -> bool:
+    tree = parse(statement)
+    return tree is not None and all(isinstance(node, kinds) for node in tree.body)
 
 
 def imported_modules(source: str) -> list[str]:

@@ -1,11 +1,13 @@
 """An instructor's own nbgrader test cells, which by their nature run beside the student's code."""
 
 import re
+from functools import cached_property
+from typing import Any
 
 from autograder.errors import Stopped
 from autograder.grading.inert import Outputs, errors_in
 from autograder.grading.names import definitions, names_in
-from autograder.grading.rebuild import Rebuilt
+from autograder.grading.rebuild import Rebuilt, Step
 from autograder.grading.session import Session
 from autograder.results import ExerciseResult
 
@@ -13,33 +15,48 @@ COMPARING_BUILTINS = {"all", "any", "abs", "isinstance", "len", "round"}
 TEST_TOOL = re.compile("_?(check|assert|test)")
 
 
-def run_plain_test(
-    book: Rebuilt, session: Session, source: str, points: float
-) -> tuple[ExerciseResult, Outputs]:
-    try:
-        outputs = session.run(
-            session.limits.cell_seconds, "run_test", source, _restoring(book, source)
-        )
-    except Stopped as stop:
-        message = f"The test {stop}."
-        error = {
-            "output_type": "error",
-            "ename": "Stopped",
-            "evalue": message,
-            "traceback": [message],
-        }
-        status = "timeout" if stop.timed_out else "failed"
-        return ExerciseResult(status, 0.0, points, message, message), [error]
-    if errors := errors_in(outputs):
-        name = errors[0]["ename"][:40]  # its text could quote a hidden test
-        status = "unattempted" if name == "NotImplementedError" else "failed"
-        message = f"The test raised {name}."
-        return ExerciseResult(status, 0.0, points, message, message), errors
-    # nbgrader would give no points for a warning.
-    outputs = [output | {"name": "stdout"} if "name" in output else output for output in outputs]
-    score = _partial_credit(book, outputs, points)
-    status = "passed" if score == points else "partial" if score else "failed"
-    return ExerciseResult(status, score, points), outputs
+class PlainTests:
+    def __init__(self, book: Rebuilt) -> None:
+        self.book = book
+
+    def score(self, session: Session, source: str, points: float) -> tuple[ExerciseResult, Outputs]:
+        try:
+            outputs = self._run(session, source)
+        except Stopped as stop:
+            message = f"The test {stop}."
+            status = "timeout" if stop.timed_out else "failed"
+            result = ExerciseResult(status, 0.0, points, message, message)
+            return result, [failure_output("Stopped", message)]
+        if errors := errors_in(outputs):
+            name = errors[0]["ename"][:40]  # its text could quote a hidden test
+            status = "unattempted" if name == "NotImplementedError" else "failed"
+            message = f"The test raised {name}."
+            return ExerciseResult(status, 0.0, points, message, message), errors
+        score = _partial_credit(self.book, outputs, points)
+        status = "passed" if score == points else "partial" if score else "failed"
+        return ExerciseResult(status, score, points), outputs
+
+    def visible_outputs(self, session: Session, test: Step) -> Outputs:
+        """Of the part of the test that students were given."""
+        try:
+            return self._run(session, test.cell.source)
+        except Stopped:
+            return []
+
+    def _run(self, session: Session, source: str) -> Outputs:
+        restoring = _restoring(self.book, self._rebound, source)
+        outputs = session.run(session.limits.cell_seconds, "run_test", source, restoring)
+        # nbgrader would give no points for a warning.
+        return [output | {"name": "stdout"} if "name" in output else output for output in outputs]
+
+    @cached_property
+    def _rebound(self) -> set[str]:
+        own = (step for step in self.book.steps if step.is_own)
+        return {name for step in own for name in names_in(step.cell.source).binds}
+
+
+def failure_output(name: str, message: str) -> dict[str, Any]:
+    return {"output_type": "error", "ename": name, "evalue": message, "traceback": [message]}
 
 
 def _partial_credit(book: Rebuilt, outputs: Outputs, points: float) -> float:
@@ -57,12 +74,10 @@ def _partial_credit(book: Rebuilt, outputs: Outputs, points: float) -> float:
     return points
 
 
-def _restoring(book: Rebuilt, test_source: str) -> list[str]:
+def _restoring(book: Rebuilt, rebound: set[str], test_source: str) -> list[str]:
     """The statements that put back what the test uses and the student's cells have rebound."""
-    own = [step for step in book.steps if step.is_own]
-    rebound = {name for step in own for name in names_in(step.cell.source).binds}
     suspect = (rebound & names_in(test_source).reads) - book.template.answer_names
-    edited = {step.slot for step in own}
+    edited = {step.slot for step in book.steps if step.given and step.is_own}
     statements = [f"from builtins import {name}" for name in suspect & COMPARING_BUILTINS]
     for slot, cell in enumerate(book.template.cells if suspect else []):
         if cell.kind != "code" or cell.is_answer:

@@ -4,6 +4,8 @@ import re
 from dataclasses import dataclass, field, replace
 
 from autograder.grading.cells import Cell
+from autograder.grading.differences import added_code, added_lines
+from autograder.grading.editions import former_cells, versions
 from autograder.grading.job import Template
 from autograder.grading.matching import defines, match_cells
 from autograder.grading.names import compiles, names_in, parse
@@ -17,11 +19,17 @@ class Step:
     given: Cell | None = None  # the instructor's cell that it stands for
     slot: int = -1  # the position of that cell; -1 for one that the student added
     run: bool = True
+    former: Cell | None = None  # what it was in an earlier edition, if it stands for nothing now
 
     @property
     def is_own(self) -> bool:
         """Whether the student wrote or changed it."""
-        return self.given is None or self.cell.text != self.given.text
+        original = self.given or self.former
+        return original is None or self.cell.text != original.text
+
+    @property
+    def is_added(self) -> bool:
+        return self.given is None and self.former is None
 
     @property
     def is_answer(self) -> bool:
@@ -50,28 +58,48 @@ class Rebuilt:
 
 def rebuild(submitted: list[Cell], template: Template, judged: bool) -> Rebuilt:
     """`judged` notebooks also get their set-up back, which a plain one may invite students to edit."""
-    given = template.cells
-    matches = match_cells(submitted, given)
-    book = Rebuilt(template)
-    book.steps = [
-        Step(replace(cell), given[matches[p]], matches[p]) if p in matches else Step(replace(cell))
-        for p, cell in enumerate(submitted)
-    ]
+    book = Rebuilt(template, _steps(submitted, template))
+    present = {step.slot for step in book.steps}
     _note_damage(book)
     _restore_locked(book)
     _restore_kinds(book)
     _join_split_answers(book)
     missing = _restore_missing(book, judged)
     for step in [step for step in book.steps if step.is_answer]:
-        (_find_code_answer if step.cell.kind == "code" else _find_written_answer)(book, step)
-    book.concerns += [
-        f"The answer cell of {step.title} is missing, and no answer to it was found."
-        for step in missing
-        if step.is_answer and step.run and not step.is_own
-    ]
+        # An answer cell that is gone together with its question was probably never there.
+        is_new = step in missing and step.slot > 0 and step.slot - 1 not in present
+        if step.cell.kind == "code":
+            _find_code_answer(book, step, look_around=not is_new)
+        elif not is_new:
+            _find_written_answer(book, step)
+        if step in missing and step.run and not step.is_own:
+            book.concerns.append(
+                f"The notebook lacks {step.title}, which may have been added to the assignment "
+                "after this copy was handed out."
+                if is_new or (step.cell.kind == "code" and step.slot + 1 not in present)
+                else f"The answer cell of {step.title} is missing, and no answer to it was found."
+            )
     if judged:
         _put_set_up_first(book)
     return book
+
+
+def _steps(submitted: list[Cell], template: Template) -> list[Step]:
+    """A cell that stands as an earlier edition had it is brought up to date, if it still exists."""
+    former = former_cells(submitted, template)
+    matches = match_cells(submitted, template.cells, former)
+    outdated = {(cell.grade_id, cell.text) for cell in template.earlier}
+    steps = []
+    for position, cell in enumerate(submitted):
+        if position in matches:
+            given = template.cells[matches[position]]
+            source = given.source if (given.grade_id, cell.text) in outdated else cell.source
+            steps.append(Step(replace(cell, source=source), given, matches[position]))
+        else:
+            step = Step(replace(cell), former=former.get(position))
+            step.run = step.is_own or not (step.former and step.former.is_answer)
+            steps.append(step)
+    return steps
 
 
 def _note_damage(book: Rebuilt) -> None:
@@ -92,24 +120,36 @@ def _note_damage(book: Rebuilt) -> None:
 
 
 def _restore_locked(book: Rebuilt) -> None:
-    locked = [cell for cell in book.template.cells if cell.is_locked and cell.kind == "code"]
-    for step in list(book.steps):
-        holds_answer = defines(step.cell, book.template.answer_names)
+    """What a student has typed into a locked cell becomes a cell of their own."""
+    template = book.template
+    locked = [c for c in (*template.earlier, *template.cells) if c.is_locked and c.kind == "code"]
+    by_text = {cell.text: cell for cell in locked if cell.text}
+    by_id = {cell.grade_id: cell for cell in locked if cell.grade_id}
+    steps = []
+    for step in book.steps:
+        steps.append(step)
         if step.given and step.given.is_locked:
-            if step.cell.text not in (
-                step.given.text,
-                book.template.full_source(step.given).strip(),
-            ):
+            if step.is_own and step.cell.text != template.full_source(step.given).strip():
                 book.repairs.append(f"Restored the edited cell {step.title}.")
-                if holds_answer:
-                    book.steps.insert(book.steps.index(step), Step(step.cell))
+                if own := _typed_into(step.cell, step.given, template):
+                    steps.insert(len(steps) - step.is_test, Step(own))
             step.cell = replace(step.given)
-        elif not step.given and not holds_answer:
+        elif not step.given and step.cell.kind == "code":
             # A copy or a piece of a test would run that test's side effects twice.
-            step.run = not any(
-                step.cell.text == cell.text or (step.cell.grade_id == cell.grade_id)
-                for cell in locked
-            )
+            copied = by_id.get((step.former or step.cell).grade_id) or by_text.get(step.cell.text)
+            if copied and (own := _typed_into(step.cell, copied, template)):
+                step.cell = own
+            elif copied:
+                step.run = bool(step.former) and not copied.is_test
+    book.steps = steps
+
+
+def _typed_into(cell: Cell, locked: Cell, template: Template) -> Cell | None:
+    if not cell.kind == locked.kind == "code":
+        return cell if defines(cell, template.answer_names) else None
+    originals = [template.full_source(locked), *(c.source for c in versions(locked, template))]
+    source = added_code(cell.source, originals, keep_names=not locked.is_test)
+    return Cell("code", source) if source.strip() else None
 
 
 def _restore_kinds(book: Rebuilt) -> None:
@@ -134,7 +174,7 @@ def _join_split_answers(book: Rebuilt) -> None:
         start = book.steps.index(step)
         source, end = step.cell.source, start
         for position, piece in enumerate(book.steps[start + 1 : start + 12], start + 1):
-            if piece.given or piece.cell.kind != "code":
+            if not piece.is_added or piece.cell.kind != "code":
                 break
             if (
                 position == end + 1
@@ -167,7 +207,8 @@ def _restore_missing(book: Rebuilt, judged: bool) -> list[Step]:
             earlier = [book.steps.index(s) for at, s in present.items() if at < slot]
             book.steps.insert(_after_additions(book, max(earlier, default=-1)), fresh)
             restored.append(fresh)
-            if not given.is_answer:
+            is_replaced = any(step.former for step in book.steps)
+            if not given.is_answer and not is_replaced:
                 book.repairs.append(
                     f"Restored the deleted cell {given.grade_id or 'that sets up'}."
                 )
@@ -184,12 +225,13 @@ def _after_additions(book: Rebuilt, position: int) -> int:
     return position
 
 
-def _find_code_answer(book: Rebuilt, step: Step) -> None:
+def _find_code_answer(book: Rebuilt, step: Step, look_around: bool) -> None:
     """A blank stub must not overwrite an answer that stands in another cell."""
     assert step.given
     wanted = names_in(step.given.source).functions
     others = [other for other in book.steps if other is not step and other.is_own]
-    blanks = [other for other in others if not other.given and other.cell.text == step.given.text]
+    stubs = {cell.text for cell in versions(step.given, book.template)}
+    blanks = {other for other in others if not other.given and other.cell.text in stubs}
     for blank in blanks:
         blank.run = False
     if step.is_own:
@@ -208,7 +250,8 @@ def _find_code_answer(book: Rebuilt, step: Step) -> None:
             continue
         book.repairs.append(f"The answer to {step.title} was found in another cell.")
         return
-    if step.given.marks.get("grade"):  # marked by hand, so it must not be recorded as blank
+    # One that is marked by hand must not be recorded as blank.
+    if look_around and step.given.marks.get("grade"):
         _point_marker_to(book, step, _additions_around(book, step))
 
 
@@ -217,22 +260,38 @@ def _find_written_answer(book: Rebuilt, step: Step) -> None:
         return
     found = _additions_around(book, step)
     for question in (s for s in book.steps if s.given and s.slot == step.slot - 1 and s.is_own):
-        assert question.given
-        lines = [
-            line for line in question.cell.text.splitlines() if line not in question.given.text
-        ]
+        lines = added_lines(question.cell.text, _texts_around(book, step))
         found += [Cell("markdown", "\n".join(lines))] if lines else []
     _point_marker_to(book, step, found)
 
 
 def _additions_around(book: Rebuilt, step: Step) -> list[Cell]:
     assert step.given
-    position = book.steps.index(step)
-    start = max((p for p in range(position) if book.steps[p].given), default=-1)
-    nearby = (
-        s.cell for s in book.steps[start + 1 : _after_additions(book, position)] if s is not step
-    )
-    return [cell for cell in nearby if cell.text and cell.text != step.given.text]
+    start = end = book.steps.index(step)
+    while start > 0 and book.steps[start - 1].is_added:
+        start -= 1
+    while end + 1 < len(book.steps) and book.steps[end + 1].is_added:
+        end += 1
+    stubs = {cell.text for cell in versions(step.given, book.template)}
+    known = _texts_around(book, step)
+    return [
+        cell
+        for cell in (s.cell for s in book.steps[start : end + 1] if s is not step)
+        if cell.text and cell.text not in stubs and not _is_given_text(cell, known)
+    ]
+
+
+def _texts_around(book: Rebuilt, step: Step) -> list[str]:
+    """The instructor's words next to an answer cell, and all that earlier editions had."""
+    cells = book.template.cells
+    near = [*cells[max(step.slot - 1, 0) : step.slot], *cells[step.slot + 1 : step.slot + 2]]
+    return [c.text for c in (*near, *book.template.earlier) if c.kind != "code" and not c.is_answer]
+
+
+def _is_given_text(cell: Cell, known: list[str]) -> bool:
+    """A short answer may well occur in its question, so it must be about as long as the whole."""
+    whole = [text for text in known if 0.8 * len(text) < len(cell.text) < 1.25 * len(text)]
+    return bool(whole) and not added_lines(cell.text, whole)
 
 
 def _point_marker_to(book: Rebuilt, step: Step, cells: list[Cell]) -> None:
@@ -243,9 +302,8 @@ def _point_marker_to(book: Rebuilt, step: Step, cells: list[Cell]) -> None:
     else:
         step.cell.source = "\n\n".join(cell.source for cell in cells)
         step.cell.attachments = {k: v for cell in cells for k, v in cell.attachments.items()}
-        book.steps = [
-            s for s in book.steps if s.cell.kind == "code" or not any(s.cell is c for c in cells)
-        ]
+        moved = {id(cell) for cell in cells if cell.kind != "code"}
+        book.steps = [other for other in book.steps if id(other.cell) not in moved]
     book.repairs.append(
         f"The answer to {step.title} was outside its cell; it is shown to the marker."
     )

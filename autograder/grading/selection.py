@@ -1,60 +1,71 @@
-"""Which cells bear on the score. The others need not be run."""
+"""Which cells bear on the score, and which names an answer rests on."""
 
-from collections.abc import Collection, Iterable
+from collections import defaultdict
+from collections.abc import Collection
+from functools import cached_property
 
-from autograder.grading.names import Names, names_in
+from autograder.grading.names import Names, names_in, statements
 from autograder.grading.rebuild import Rebuilt, Step
 
 
-def skip_what_cannot_matter(book: Rebuilt, judged: Collection[str]) -> None:
-    """Skip demonstrations and scratch cells, unless something that is graded depends on them."""
-    code = [step for step in book.steps if step.cell.kind == "code" and step.run]
-    # A plain test may look at anything, such as a file or a figure, so scratch cells run for it.
-    all_judged = all(step.grade_id in judged for step in code if step.is_test)
-    optional = [step for step in code if _is_demo(step) or (all_judged and _is_scratch(step))]
-    running = [step for step in code if step not in optional]
-    while True:
-        needed = set(judged).union(*(_names(book, step).reads for step in running))
-        # Data can be changed by any cell that so much as mentions it, or through a helper.
-        changing = _union(_names(book, step).data for step in code if step.is_own) & needed
-        helpers = _union(_names(book, step).functions for step in code if step.is_own) - set(judged)
-        touching = (changing | helpers) if changing else set()
-        pulled = [step for step in optional if _matters(_names(book, step), step, needed, touching)]
-        if not pulled:
-            break
-        running += pulled
-        optional = [step for step in optional if step not in pulled]
-    for step in optional:
-        step.run = False
+class Dependencies:
+    def __init__(self, book: Rebuilt, judged: Collection[str]) -> None:
+        self.book, self.judged = book, judged
+        self.code = [step for step in book.steps if step.cell.kind == "code" and step.run]
+        self._reach: dict[Step, set[str]] = {}
 
+    def steps_to_run(self, with_scratch: bool) -> list[Step]:
+        """Answers, set-up and tests, and any other cell that binds a name that these read."""
+        # A plain test may look at anything, such as a file or a figure, so scratch cells run for it.
+        with_scratch |= any(s.is_test and s.grade_id not in self.judged for s in self.code)
+        current = {n for s in self.code if s.given for n in names_in(s.given.source).binds}
+        binders: dict[str, list[Step]] = defaultdict(list)
+        pending = []
+        for step in self.code:
+            if not self._is_optional(step, with_scratch):
+                pending.append(step)
+                continue
+            superseded = current if step.former and not step.is_own else set()
+            for name in self.names(step).binds - superseded:
+                binders[name].append(step)
+        chosen = set(pending)
+        while pending:
+            for name in self.names(pending.pop()).reads:
+                pulled = set(binders.pop(name, ())) - chosen
+                chosen |= pulled
+                pending += pulled
+        return [step for step in self.code if step in chosen]
 
-def depends_on(book: Rebuilt, test: Step, step: Step) -> bool:
-    """Whether `step` binds a name that the test reads, itself or through the student's code."""
-    needed = set(_names(book, test).reads)
-    pending = [_names(book, s) for s in book.steps if s.is_own and s.cell.kind == "code"]
-    while used := [names for names in pending if names.binds & needed]:
-        needed |= _union(names.reads for names in used)
-        pending = [names for names in pending if names not in used]
-    return bool(_names(book, step).binds & needed)
+    def reach(self, test: Step) -> set[str]:
+        """The names that a test reads, itself or through the student's code."""
+        if test not in self._reach:
+            found = set(self.names(test).reads)
+            pending = list(found)
+            while pending:
+                further = self._made_from.get(pending.pop(), set()) - found
+                found |= further
+                pending += further
+            self._reach[test] = found
+        return self._reach[test]
 
+    def names(self, step: Step) -> Names:
+        if step.given and step.is_test:
+            return names_in(self.book.template.full_source(step.given))
+        return names_in(step.cell.source)
 
-def _matters(names: Names, step: Step, needed: set[str], touching: set[str]) -> bool:
-    return bool(names.binds & needed or (step.is_own and (names.opaque or names.reads & touching)))
+    @cached_property
+    def _made_from(self) -> dict[str, set[str]]:
+        reads: dict[str, set[str]] = defaultdict(set)
+        for step in (step for step in self.code if step.is_own):
+            for names in map(names_in, statements(step.cell.source)):
+                for name in names.binds:
+                    reads[name] |= names.reads
+        return reads
 
-
-def _names(book: Rebuilt, step: Step) -> Names:
-    return names_in(
-        book.template.full_source(step.given) if step.given and step.is_test else step.cell.source
-    )
-
-
-def _is_demo(step: Step) -> bool:
-    return step.given is not None and step.given.is_demo and not step.is_own
-
-
-def _is_scratch(step: Step) -> bool:
-    return step.is_own and not step.is_answer
-
-
-def _union(sets: Iterable[set[str]]) -> set[str]:
-    return set().union(*sets)
+    def _is_optional(self, step: Step, with_scratch: bool) -> bool:
+        if step.is_own:
+            is_idle = not step.cell.text
+            return not step.is_answer and (is_idle or not (with_scratch or self.names(step).opaque))
+        if step.former:
+            return step.former.is_demo or bool(self.judged)
+        return step.given is not None and step.given.is_demo

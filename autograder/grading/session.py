@@ -5,6 +5,8 @@ from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from autograder.errors import CourseError, Stopped
 from autograder.grading.cells import joined
 from autograder.grading.inert import Outputs, inert_outputs
@@ -51,6 +53,7 @@ class Session:
         self.limits = launcher.policy.limits
         self.reference = Reference(launcher, reference_cells)
         self.seconds_used = 0.0
+        self.heard_text = False  # whether the judge has been given any that the process chose
         self._process: Process | None = None
         self._history: list[tuple[float, str, tuple[Any, ...]]] = []
 
@@ -70,6 +73,7 @@ class Session:
                 "variables": list(variables),
                 "unused": list(unused),
             } as raw:
+                self.heard_text |= bool(variables)
                 return Facts(
                     defined=raw.get("defined") is True,
                     functions=[joined(name) for name in functions],
@@ -85,7 +89,7 @@ class Session:
             calls
         ):
             raise self._garbled()
-        return [
+        outcomes = [
             Outcome(
                 value=plain(reply.get("value")),
                 error=joined(reply.get("error"))[:ERROR_LIMIT],
@@ -96,6 +100,10 @@ class Session:
             )
             for reply in replies
         ]
+        self.heard_text |= any(
+            o.error or o.line or o.printed or not _is_numeric(o.value) for o in outcomes
+        )
+        return outcomes
 
     @contextmanager
     def borrowing(self, names: list[str]) -> Iterator[None]:
@@ -149,6 +157,12 @@ class Session:
     def _garbled(self) -> Stopped:
         self.close()
         return Stopped("broke the Python process that it ran in")
+
+
+def _is_numeric(value: Any) -> bool:
+    if isinstance(value, list | tuple):
+        return all(map(_is_numeric, value))
+    return value is None or (isinstance(value, np.ndarray) and value.dtype.kind in "biufc")
 
 
 def _positions(values: Any) -> list[int]:

@@ -3,7 +3,8 @@
 import json
 import pickle
 import threading
-from contextlib import closing
+import traceback
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import PurePosixPath
@@ -11,13 +12,11 @@ from typing import Any
 
 from autograder.authoring.notebooks import KERNEL
 from autograder.errors import CourseError
+from autograder.grading.examining import Examination
 from autograder.grading.inert import inert_bundle, inert_markdown, inert_outputs, note
-from autograder.grading.intake import Intake, Upload, take_in
+from autograder.grading.intake import Intake, Upload, is_notebook_name, take_in
 from autograder.grading.job import Job
 from autograder.grading.rebuild import Rebuilt, Step, rebuild
-from autograder.grading.running import Run
-from autograder.grading.selection import skip_what_cannot_matter
-from autograder.grading.session import Session
 from autograder.results import StudentResult
 from autograder.sandbox.launcher import Launcher, Policy
 
@@ -47,18 +46,28 @@ _unpack = lru_cache(maxsize=1)(pickle.loads)
 
 
 def grade_submission(job: Job, upload: Upload) -> Graded:
+    return _guarded(job, lambda: _grade(job, take_in(upload, job.templates, job.policy.limits)))
+
+
+def grade_intake(job: Job, intake: Intake) -> Graded:
+    """For a caller that has chosen the notebook itself."""
+    return _guarded(job, lambda: _grade(job, intake))
+
+
+def _guarded(job: Job, grade: Callable[[], Graded]) -> Graded:
     try:
-        return _grade(job, upload)
-    except (
-        CourseError,
-        OSError,
-    ):  # the machine's trouble, which must not become a student's result
+        return grade()
+    except (CourseError, OSError):
         release_launcher()
-        raise
+        raise  # the machine's trouble must not become a student's result
     except Exception as error:
         release_launcher()
-        failure = f"The grader could not cope with this submission: {type(error).__name__}: {error}"
-        return Graded(StudentResult(job.max_score, failure=failure[:300]))
+        # The error's own text could quote what the student's process sent.
+        where = traceback.extract_tb(error.__traceback__)[-1].name
+        failure = (
+            f"The grader could not cope with this submission: {type(error).__name__} in {where}."
+        )
+        return Graded(StudentResult(job.max_score, failure=failure))
 
 
 def launcher_for(policy: Policy) -> Launcher:
@@ -75,23 +84,20 @@ def release_launcher() -> None:
         launcher.close()
 
 
-def _grade(job: Job, upload: Upload) -> Graded:
-    intake = take_in(upload, job.templates, job.policy.limits)
+def _grade(job: Job, intake: Intake) -> Graded:
     if not intake.notebooks:
         failure = " ".join(intake.problems[:4]) or "No file was handed in."
         return Graded(StudentResult(job.max_score, failure=failure))
     result = StudentResult(job.max_score, repairs=intake.repairs, concerns=intake.concerns)
-    graded = Graded(result, files=_files(job, intake))
+    files = _files(job, intake)
+    # A student's other notebooks have not been made inert, so they are not kept for formgrader.
+    kept = {n: data for n, data in files.items() if n in job.files or not is_notebook_name(n)}
+    graded = Graded(result, files=kept)
     for template in job.templates:
         found = intake.notebooks.get(template.name)
         book = rebuild(found.cells if found else template.cells, template, judged=bool(job.suites))
-        if not job.full:
-            skip_what_cannot_matter(book, job.suites)
-        with closing(
-            Session(launcher_for(job.policy), graded.files, job.reference_cells)
-        ) as session:
-            run = Run(book, session, job.suites)
-            run.through()
+        run = Examination(job, book, launcher_for(job.policy), files)
+        run.carry_out()
         for step in sorted(run.results, key=lambda step: step.slot):
             taken = step.grade_id in result.exercises
             if not found and run.results[step].score:
@@ -116,7 +122,7 @@ def _files(job: Job, intake: Intake) -> dict[str, bytes]:
     return own | {n: data for n, data in job.files.items() if n not in job.editable or n not in own}
 
 
-def _graded_notebook(book: Rebuilt, run: Run) -> GradedNotebook:
+def _graded_notebook(book: Rebuilt, run: Examination) -> GradedNotebook:
     cells = [_cell(book, step, run) | {"id": f"cell-{n}"} for n, step in enumerate(book.steps)]
     metadata = {"kernelspec": KERNEL, "language_info": {"name": "python"}}
     text = json.dumps({"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5})
@@ -131,7 +137,7 @@ def _graded_notebook(book: Rebuilt, run: Run) -> GradedNotebook:
     return graded
 
 
-def _cell(book: Rebuilt, step: Step, run: Run) -> dict[str, Any]:
+def _cell(book: Rebuilt, step: Step, run: Examination) -> dict[str, Any]:
     given, own = step.given, step.cell
     metadata = dict(given.metadata) if given else {}
     if given and step.grade_id in book.template.checksums:

@@ -4,6 +4,7 @@ import ast
 import base64
 import io
 import json
+import re
 import traceback
 from contextlib import redirect_stderr, redirect_stdout
 from typing import Any
@@ -11,10 +12,14 @@ from typing import Any
 from IPython.core.displayhook import DisplayHook
 from IPython.core.displaypub import DisplayPublisher
 from IPython.core.interactiveshell import InteractiveShell
+from IPython.utils.text import SList
 from traitlets.config import Config
 
 Output = dict[str, Any]
 KEPT_FORMATS = ("text/plain", "image/png", "image/jpeg")
+TIMEIT = re.compile(
+    r"^([ \t]*(?:\w+ *= *)?%%?timeit)((?: +-(?:[nrp] *\d+|[tcqo]+))*)", re.MULTILINE
+)
 
 
 class Outputs:
@@ -46,7 +51,8 @@ class Outputs:
 
     def fail(self, error: BaseException) -> None:
         frames = traceback.extract_tb(error.__traceback__)
-        own = [frame for frame in frames if frame.filename.startswith("<ipython-input")][-6:]
+        own = [frame for frame in frames if frame.filename.startswith("<ipython-input")]
+        del own[1:-5]  # the first names the cell's own statement
         lines = [f"line {frame.lineno}: {frame.line}"[:300] for frame in own]
         name, text = type(error).__name__, str(error)[:1000]
         if isinstance(error, SyntaxError):
@@ -107,6 +113,11 @@ class _Publisher(DisplayPublisher):
         pass
 
 
+def _timed_once(magic: re.Match[str]) -> str:
+    """Left to itself, `%timeit` repeats a statement for several seconds."""
+    return f"{magic[1]} -n1 -r1" + re.sub(r" +-[nr] *\d+", "", magic[2])
+
+
 class Shell(InteractiveShell):
     keep_going = False
 
@@ -114,7 +125,7 @@ class Shell(InteractiveShell):
         """With `keep_going`, a statement that fails does not stop those after it."""
         self.keep_going = keep_going
         with redirect_stdout(_Stream("stdout")), redirect_stderr(_Stream("stderr")):  # type: ignore[type-var]
-            result = self.run_cell(source, store_history=True)
+            result = self.run_cell(TIMEIT.sub(_timed_once, source), store_history=True)
         # From the result and not from `showtraceback`, which a cell can switch off.
         if not keep_going or result.error_before_exec:
             for error in filter(None, [result.error_before_exec, result.error_in_exec]):
@@ -145,6 +156,13 @@ class Shell(InteractiveShell):
                 result.error_in_exec = result.error_before_exec = None
         return False
 
+    def safe_execfile(self, *args: Any, **kwargs: Any) -> None:
+        """`%run` would report a script's error only through `showtraceback`."""
+        try:
+            super().safe_execfile(*args, **kwargs | {"raise_exceptions": True})
+        except Exception as error:
+            OUTPUTS.fail(error)
+
     def showtraceback(self, *args: Any, **kwargs: Any) -> None:
         """IPython's coloured tracebacks take longer than grading a whole notebook."""
 
@@ -157,7 +175,7 @@ class Shell(InteractiveShell):
         print("Shell commands and installs are not run during grading.")
 
     def getoutput(self, cmd: str, split: bool = True, depth: int = 0) -> list[str]:
-        return []
+        return SList()
 
     def enable_gui(self, gui: Any = None) -> None:
         pass

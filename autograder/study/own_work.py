@@ -7,11 +7,12 @@ from pathlib import Path
 from autograder.authoring.assignment import Assignment
 from autograder.course import PACKAGED
 from autograder.grading.cells import read_cells
-from autograder.grading.intake import Upload, take_in
+from autograder.grading.intake import Upload, add_files, take_in
 from autograder.grading.job import Job, Template
-from autograder.grading.submission import grade_submission, launcher_for
+from autograder.grading.submission import grade_intake, launcher_for
 from autograder.results import StudentResult
 from autograder.sandbox.launcher import Policy, can_confine
+from autograder.study.nearby import files_near
 from autograder.study.workspace import packaged_notebooks
 
 SEED = "studying alone"
@@ -41,16 +42,15 @@ def _job(name: str, catalogue: bool) -> Job:
     job = Job(
         name, [template for template in _templates() if template.name == name], policy=_policy()
     )
-    job.add_judge(Assignment(PACKAGED / "solutions" / f"{name}.py"), SEED, catalogue)
+    job.add_judge(Assignment(PACKAGED / "solutions" / f"{name}.py"), SEED, catalogue, secret=False)
     return job
 
 
 def grade_own(path: Path, score_only: bool = False) -> OwnWork:
     """With `score_only`, known mistakes go unnamed and a blank notebook is not run."""
     upload, limits = Upload(), _policy().limits
-    for file in (path, *sorted(path.parent.glob("*.py"))):  # the notebook may import these
-        if upload.admits(file.name, file.stat().st_size, limits):
-            upload.files[file.name] = file.read_bytes()
+    if upload.admits(path.name, path.stat().st_size, limits):
+        upload.files[path.name] = path.read_bytes()
     intake = take_in(upload, _templates(), limits)
     if not intake.notebooks:
         return OwnWork(
@@ -64,7 +64,13 @@ def grade_own(path: Path, score_only: bool = False) -> OwnWork:
     )
     if score_only and not work.started:
         return work
-    upload.files[f"{name}.ipynb"] = upload.files.pop(path.name)  # its own name needs no remark
-    graded = grade_submission(_job(name, catalogue=not score_only), upload)
+    # Its own name needs no remark, and nor do the assignments that it is not.
+    alone = (
+        Upload({f"{name}.ipynb": upload.files[path.name]}) if found.name == path.name else upload
+    )
+    intake = take_in(alone, [template], limits)
+    code = "\n".join(c.source for c in found.cells if c.kind == "code" and c.text in found.answers)
+    add_files(intake, intake.data | files_near(path, code, limits), [template])
+    graded = grade_intake(_job(name, catalogue=not score_only), intake)
     answers = graded.notebooks[name].answers if graded.notebooks else {}
     return replace(work, result=graded.result, written=sum(bool(answers.get(q)) for q in questions))

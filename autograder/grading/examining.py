@@ -1,0 +1,109 @@
+"""The runs that a notebook is given, and the results and outputs that come of them.
+
+Scores come from the same runs with or without `Job.full`, which only adds one for the pictures.
+"""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, field
+
+from autograder.grading.disclosure import disclose
+from autograder.grading.failures import explain_losses
+from autograder.grading.inert import Outputs, inert_outputs
+from autograder.grading.job import Job
+from autograder.grading.plain_tests import PlainTests
+from autograder.grading.rebuild import Rebuilt, Step
+from autograder.grading.running import Run, Stop
+from autograder.grading.selection import Dependencies
+from autograder.grading.session import Session
+from autograder.grading.trials import Trial, Trials
+from autograder.results import ExerciseResult
+from autograder.sandbox.launcher import Launcher
+from lecture_lib.judge.records import Verdict
+from lecture_lib.messages import verdict_bundle
+
+
+@dataclass
+class Examination:
+    job: Job
+    book: Rebuilt
+    launcher: Launcher
+    files: dict[str, bytes]
+    results: dict[Step, ExerciseResult] = field(default_factory=dict)
+    outputs: dict[Step, Outputs] = field(default_factory=dict)
+    stops: dict[Step, Stop] = field(default_factory=dict)
+
+    def carry_out(self) -> None:
+        needs = Dependencies(self.book, self.job.suites)
+        trials = self._score(needs)
+        self.results = {test: trial.result for test, trial in trials.items()}
+        explain_losses(needs, self.results, self.outputs, self.stops)
+        for step, stop in self.stops.items():
+            first_line = step.cell.text.partition("\n")[0][:60]
+            self.book.repairs.append(
+                f"The cell that begins `{first_line}` {stop.reason}; only its definitions were kept."
+            )
+        if self.job.full:
+            self._draw(needs)
+        for test, trial in trials.items():
+            self.outputs[test] = self._test_outputs(test, trial)
+
+    def _score(self, needs: Dependencies) -> dict[Step, Trial]:
+        """Each test counts at its best, with the student's other cells skipped or with them run."""
+        fewest = needs.steps_to_run(with_scratch=False)
+        first = last = self._try(needs, fewest, {})
+        passed = {test: t for test, t in first.best.items() if t.result.status == "passed"}
+        if len(passed) < len(first.best):
+            steps = needs.steps_to_run(with_scratch=True)
+            if steps != fewest:
+                last = self._try(needs, steps, passed)
+        better = [t for t in first.best if first.best[t].result.score > last.best[t].result.score]
+        shown: dict[Step, Trial] = {}
+        if better:
+            shown |= self._disclose(first, better)
+        return shown | self._disclose(last, [test for test in last.best if test not in better])
+
+    def _try(self, needs: Dependencies, steps: list[Step], settled: dict[Step, Trial]) -> Trials:
+        with self._run() as run:
+            trials = Trials(run, needs, self.job.suites, settled)
+            trials.through(steps)
+        return trials
+
+    def _disclose(self, trials: Trials, tests: list[Step]) -> dict[Step, Trial]:
+        with self._run() as fresh:
+            shown = disclose(trials, tests, fresh, self.job.visible_suites)
+        self.outputs = shown.outputs
+        return shown.trials
+
+    def _draw(self, needs: Dependencies) -> None:
+        """Run every cell for its outputs. No hidden input is sent, and no score is changed."""
+        steps = [step for step in needs.code if step.is_own or not step.former]
+        if all(step.is_test or step in self.outputs for step in steps):
+            return
+        with self._run() as run:
+            tests = PlainTests(self.book)
+            for step in needs.code:
+                if step.is_test and step.grade_id not in self.job.suites:
+                    tests.visible_outputs(run.session, step)  # a later cell may use its names
+                elif step.is_test or not run.has_time_for(step):
+                    continue
+                elif step.is_own or not step.former or step in self.outputs:
+                    run.execute(step)
+        self.outputs |= run.outputs
+
+    @contextmanager
+    def _run(self) -> Iterator[Run]:
+        with closing(Session(self.launcher, self.files, self.job.reference_cells)) as session:
+            yield Run(session, bool(self.job.suites), self.stops)
+
+    def _test_outputs(self, test: Step, trial: Trial) -> Outputs:
+        if not trial.verdict:
+            return trial.outputs
+        if trial.verdict.uses_sklearn:
+            self.book.concerns.append(f"{test.grade_id} hands its job to scikit-learn.")
+        result = trial.result
+        status = "failed" if result.status == "failed" else trial.verdict.status
+        verdict = Verdict(status, message=result.message, aspects=trial.verdict.aspects)
+        card = {"data": verdict_bundle(test.grade_id, verdict), "metadata": {}}
+        number = {"output_type": "execute_result", "data": {"text/plain": repr(result.score)}}
+        return [{"output_type": "display_data", **card}, *inert_outputs([number])]
