@@ -54,8 +54,11 @@ def _lines_with_new_words(lines: list[list[str]], known: list[str]) -> set[int]:
             continue
         old, new = " ".join(known[a:b]), " ".join(words[start:end])
         is_slight = max(b - a, end - start) <= 2 and len(lines[line_of[start]]) >= end - start + 4
-        if kind == "insert":  # an answer is typed at the end of a line, or on one of its own
-            is_typo = is_slight and end < len(words) and line_of[end] == line_of[start]
+        if kind == "insert":  # an answer is not typed into the middle of a sentence
+            is_typo = is_slight and 0 < a < len(known) and known[a - 1][-1].isalnum()
+            is_typo = is_typo and (
+                known[a][0].islower() or line_of[start] in line_of[end : end + 1]
+            )
         elif not re.search(r"[^\W_]", old) or re.search(r"___|\.\.\.", old):  # a blank to fill in
             is_typo = False
         else:

@@ -10,7 +10,7 @@ def former_cells(submitted: list[Cell], template: Template) -> dict[int, Cell]:
         return {}
     current = {key for cell in template.cells for key in _keys(cell)}
     known = {key: cell for cell in template.earlier for key in _keys(cell) if key not in current}
-    following = {id(cell): after for cell, after in zip(template.earlier, template.earlier[1:])}
+    answer_under = _dropped_answers(template)
     former: dict[int, Cell] = {}
     for position, cell in enumerate(submitted):
         keys = _keys(cell)
@@ -20,25 +20,36 @@ def former_cells(submitted: list[Cell], template: Template) -> dict[int, Cell]:
             former[position] = found
         elif position - 1 in former and ("id", cell.id) not in current:
             # With no metadata, a dropped answer is known only by the text above it.
-            answer = following.get(id(former[position - 1]))
-            if answer and answer.is_answer and answer.kind == cell.kind:
-                is_given = ("text", cell.text) in current and cell.text != answer.text
-                if (
-                    is_dropped(answer, template)
-                    and not is_given
-                    and not former[position - 1].grade_id
-                ):
-                    former[position] = answer
+            answer = answer_under.get(former[position - 1].text)
+            is_answer = answer and (("text", cell.text) not in current or cell.text == answer.text)
+            if answer and is_answer and answer.kind == cell.kind:
+                former[position] = answer
     return former
 
 
 def is_dropped(former: Cell, template: Template) -> bool:
-    return bool(former.grade_id) and all(c.grade_id != former.grade_id for c in template.cells)
+    """Whether it belonged to a question or an exercise that the assignment no longer has."""
+    if not former.grade_id:
+        return former.text in _dropped_answers(template)
+    return all(cell.grade_id != former.grade_id for cell in template.cells)
 
 
 def versions(given: Cell, template: Template) -> list[Cell]:
     """A cell with a grade id, as it stood in each edition."""
     return [given, *(cell for cell in template.earlier if cell.grade_id == given.grade_id)]
+
+
+def _dropped_answers(template: Template) -> dict[str, Cell]:
+    """By the text that stood above each."""
+    current = {cell.grade_id for cell in template.cells}
+    return {
+        text.text: answer
+        for text, answer in zip(template.earlier, template.earlier[1:])
+        if text.kind != "code"
+        and not text.grade_id
+        and answer.is_answer
+        and answer.grade_id not in current
+    }
 
 
 def _keys(cell: Cell) -> list[tuple[str, str]]:

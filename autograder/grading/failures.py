@@ -21,7 +21,7 @@ MISSING_MODULE = re.compile(r"No module named '[\w.]+'")
 MISSING_SCRIPT = re.compile(r"File `.*` not found")  # `%run` raises a bare Exception
 MISSING_NAME = re.compile(r"name '(\w+)' is not defined")
 SHELL_COMMAND = re.compile(
-    r"^[ \t]*(?:[\w, ]+=[ \t]*(?:!|%sx|%system)|%%(?:bash|sh|script|system)\b"
+    r"^[ \t]*+(?:[\w, ]++=[ \t]*(?:!|%sx|%system)|%%(?:bash|sh|script|system)\b"
     r"|!(?!\s*(?:pip3?|conda|ls|dir|pwd|nvidia-smi)\b)).*",
     re.MULTILINE,
 )

@@ -213,7 +213,7 @@ def _choose(template: Template, candidates: list[Found], intake: Intake) -> None
 def _without_helpers(candidates: list[Found]) -> list[Found]:
     """A notebook that another one runs is a part of that one, and no rival to it."""
     runs = {
-        found.name: "\n".join(re.findall(r"^\s*%run .*", "\n".join(found.answers), re.MULTILINE))
+        found.name: "\n".join(re.findall(r"^[ \t]*%run .*", "\n".join(found.answers), re.MULTILINE))
         for found in candidates
     }
     runs = {name: lines for name, lines in runs.items() if lines}

@@ -7,15 +7,17 @@ from dataclasses import replace
 
 from autograder.grading.cells import Cell
 from autograder.grading.differences import added_lines
+from autograder.grading.editions import is_dropped
+from autograder.grading.job import Template
 from autograder.grading.names import names_in
 
 Matches = dict[int, int]  # from a submitted cell's position to the instructor's
 
 
-def match_cells(submitted: list[Cell], given: list[Cell], former: dict[int, Cell]) -> Matches:
+def match_cells(submitted: list[Cell], template: Template, former: dict[int, Cell]) -> Matches:
     """`former` holds the cells of an earlier edition, which stand only for their later selves."""
-    current = {cell.grade_id for cell in given} | {""}
-    dropped = {p for p, cell in former.items() if cell.grade_id not in current}
+    given = template.cells
+    dropped = {position for position, cell in former.items() if is_dropped(cell, template)}
     free = [Cell("dropped", "") if p in dropped else cell for p, cell in enumerate(submitted)]
     for position in former.keys() - dropped:
         if former[position].grade_id:
@@ -80,7 +82,10 @@ def _by_position(
             cell = submitted[position]
             if position in matches or (stub.is_answer and position in former):
                 break
-            if cell.kind == stub.kind and (stub.is_answer or _resembles(cell, stub)):
+            is_rewritten = position in former and cell.kind == "markdown"
+            if cell.kind == stub.kind and (
+                stub.is_answer or is_rewritten or _resembles(cell, stub)
+            ):
                 matches[position] = slot
                 break
 
@@ -88,6 +93,7 @@ def _by_position(
 def _resembles(cell: Cell, original: Cell) -> bool:
     lines = set(original.text.splitlines()) - {""}
     missing = lines - set(cell.text.splitlines())
-    if cell.kind == "markdown" and 2 * len(missing) > len(lines):
+    is_comparable = cell.kind == "markdown" and len(cell.text) < 2 * len(original.text) + 1000
+    if is_comparable and 2 * len(missing) > len(lines):
         missing = set(added_lines(original.text, [cell.text]))
     return 2 * len(missing) <= len(lines) > 0

@@ -87,7 +87,7 @@ def rebuild(submitted: list[Cell], template: Template, judged: bool) -> Rebuilt:
 def _steps(submitted: list[Cell], template: Template) -> list[Step]:
     """A cell that stands as an earlier edition had it is brought up to date, if it still exists."""
     former = former_cells(submitted, template)
-    matches = match_cells(submitted, template.cells, former)
+    matches = match_cells(submitted, template, former)
     outdated = {(cell.grade_id, cell.text) for cell in template.earlier}
     steps = []
     for position, cell in enumerate(submitted):

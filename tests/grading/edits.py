@@ -61,3 +61,8 @@ def to_markdown(notebook, cell_id, fence=False):
 def prepend(notebook, cell_id, source):
     cell(notebook, cell_id).source = f"{source}\n{cell(notebook, cell_id).source}"
     return notebook
+
+
+def without_demonstrations(notebook):
+    notebook.cells = [c for c in notebook.cells if "demo" not in c.metadata.get("tags", [])]
+    return notebook

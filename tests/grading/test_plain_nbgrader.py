@@ -153,3 +153,23 @@ def test_scores_equal_nbgraders_and_damage_is_handled(course):
     assert ours["half"]["status"] == "needs_review"
     assert ours["wrong"]["exercises"]["some"]["status"] == "partial"
     assert "total([5])" not in json.dumps(ours)
+
+
+def test_shell_output_and_hidden_arguments(course):
+    shell = "out = !echo 0\nZERO = int(out[0])\ndef total(v):\n    return sum(v) + ZERO"
+    submit(course, "shell", answered(course, "part1", total=shell))
+    keeps = "SEEN = []\ndef total(v):\n    SEEN.append(f'got{v[0]:g}')\n    print(SEEN)\n    {}"
+    tells = answered(course, "part1", total=keeps.replace("{}", "return sum(v)"))
+    submit(course, "prints", add(tells, "print('later', SEEN)", after="loads"))
+    named = "if len(v) == 1: raise type(SEEN[-1], (Exception,), dict())(SEEN)\n    return sum(v)"
+    submit(course, "raises", answered(course, "part1", total=keeps.replace("{}", named)))
+    typed = answered(course, "part1", total="def total(v):\n    return fsum(v)")
+    submit(course, "typed into a test", prepend(typed, "sums", "from math import fsum"))
+    names = ("shell", "prints", "raises", "typed into a test")
+    students = grade(course, *(f"--student={name}" for name in names), assignment_id="ps1")
+    assert [students[name]["score"] for name in names] == [3, 8, 6, 8]
+    assert students["shell"]["status"] == "needs_review"
+    assert "out = !echo 0" in students["shell"]["notes"][0]
+    shown = {n: (course.autograded(n, "ps1") / "part1.ipynb").read_text() for n in names}
+    assert "got5" not in json.dumps([students, shown])
+    assert "later ['got1', 'got1']" in shown["prints"]
