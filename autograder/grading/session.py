@@ -93,6 +93,7 @@ class Session:
                 raised_in=joined(reply.get("raised_in")),
                 printed=joined(reply.get("printed"))[:PRINT_LIMIT],
                 changed=_positions(reply.get("changed")),
+                calls=plain(reply.get("calls")),
             )
             for reply in replies
         ]

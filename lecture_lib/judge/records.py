@@ -102,6 +102,7 @@ class Outcome:
     raised_in: str = ""
     printed: str = ""
     changed: list[int] = field(default_factory=list)  # positions of arguments changed in place
+    calls: Any = None  # the log of its calls to a watched argument
 
 
 @dataclass
