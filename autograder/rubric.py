@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from lecture_lib.judge.records import Portable
+from lecture_lib.judge.records import Portable, Watch
 
 Rng = np.random.Generator
 Inputs = Iterable[tuple[Any, ...]]
@@ -18,12 +18,21 @@ Changes = Callable[[dict[str, Any]], dict[str, Any]]
 
 @dataclass(frozen=True)
 class Aspect:
-    """A kind of input. `draw` yields tuples of arguments; all must be right to earn `share`."""
+    """A kind of input. `draw` yields tuples of arguments; all must be right to earn `share`.
+
+    With `watch`, a loop is judged by its calls to its first argument, a portable gradient:
+
+    - "path": it must be called wherever the reference calls it, and the results must agree too.
+    - "batches": the calls must be sound mini-batch steps that lead to the result. The arguments
+      begin `gradient, start, X, y, step, batch_size, epochs`, and the rows of X all differ.
+    - "new batches": the same, and no epoch may use an earlier one's batches.
+    """
 
     name: str
     share: float
     draw: Callable[[Rng], Inputs]
     advice: str = ""  # true of any answer for which this is the first aspect to fail
+    watch: Watch = ""
 
 
 @dataclass(frozen=True)
@@ -82,6 +91,20 @@ def portable(function: Callable[..., Any], **bound: Any) -> Portable:
 @cache
 def _source(function: Callable[..., Any]) -> str:
     return textwrap.dedent(inspect.getsource(function))
+
+
+def _scaled(theta: np.ndarray, *, gradient: Portable, factor: float) -> np.ndarray:
+    """a gradient that is tiny everywhere"""
+    return factor * gradient(theta)
+
+
+def tiny_gradients(gradient: Portable, start: np.ndarray, *rest: Any) -> Inputs:
+    """A descent's arguments, remade so that a test for convergence stops it at once.
+
+    The moves are tiny, first in themselves and then beside theta. Judge them with `watch="path"`.
+    """
+    yield portable(_scaled, gradient=gradient, factor=1e-20), np.zeros_like(start), *rest
+    yield portable(_scaled, gradient=gradient, factor=1e-12), start, *rest
 
 
 def sizes(rng: Rng, count: int = 6) -> Iterable[tuple[int, int]]:

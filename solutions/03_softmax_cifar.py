@@ -351,8 +351,9 @@ if ready(flatten_images, centre_pixels, one_vs_all_gradient):
 # Write it for any gradient. `rng.permutation(m)` gives the numbers 0 to $m - 1$ in a random order.
 # Shuffle these row numbers and not `X` itself, which is large and belongs to the caller.
 #
-# The result is random, so the check looks at the loss that you reach on a small problem of its own.
-# Any sound way of drawing the batches passes, including drawing each one afresh from all the rows.
+# The result is random, so the check watches the batches that you hand to `gradient`, and the steps
+# that you take. Any sound way of drawing the batches passes, including drawing each one afresh from
+# all the rows, as long as each epoch gets new ones.
 
 # %%
 def minibatch_sgd(

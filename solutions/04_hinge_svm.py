@@ -722,7 +722,7 @@ if ready(multiclass_hinge_loss, multiclass_hinge_gradient, subgradient_descent):
     measured, variety = lesson.all_wines()
     wine_problem = (add_ones(measured), variety, 0.01, 1.0)  # X, y, lam and delta
     W_wines = subgradient_descent(
-        lambda W: np.asarray(multiclass_hinge_gradient(W, *wine_problem)),
+        lambda theta: np.asarray(multiclass_hinge_gradient(theta, *wine_problem)),
         np.zeros((3, 3)),
         1 / np.sqrt(np.arange(1, 501)),
     )
@@ -784,9 +784,9 @@ image_plots.samples(images, per_class=2)
 def train_on_images(lam: float) -> np.ndarray:
     rng = np.random.default_rng(0)
 
-    def noisy_gradient(W: np.ndarray) -> np.ndarray:
+    def noisy_gradient(theta: np.ndarray) -> np.ndarray:
         drawn = rng.integers(len(y_train), size=200)
-        return np.asarray(multiclass_hinge_gradient(W, X_train[drawn], y_train[drawn], lam, 1.0))
+        return np.asarray(multiclass_hinge_gradient(theta, X_train[drawn], y_train[drawn], lam, 1.0))
 
     return subgradient_descent(noisy_gradient, np.zeros((10, X_train.shape[1])), np.full(2000, 0.2))
 

@@ -5,22 +5,26 @@ import hashlib
 import inspect
 import math
 import re
+from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from autograder.authoring.assignment import Assignment
 from autograder.errors import CourseError
-from autograder.rubric import Aspect, Clue, Exercise, Mistake
+from autograder.rubric import Aspect, Clue, Exercise, Inputs, Mistake, Rng, tiny_gradients
 from lecture_lib.gradients import slopes
 from lecture_lib.judge.answers import LocalAnswers, plain
+from lecture_lib.judge.call_log import Recorder, read_calls
 from lecture_lib.judge.compare import same
-from lecture_lib.judge.records import Case, Group, KnownMistake, Probe, Suite, Variant
-from lecture_lib.judge.scoring import NUMERIC_TOLERANCE, attempt
+from lecture_lib.judge.records import Case, Group, KnownMistake, Portable, Probe, Suite, Variant
+from lecture_lib.judge.scoring import NUMERIC_TOLERANCE, attempt, judge
 
 VISIBLE_SEED = "visible"
 # An answer on the edge of the visible tolerance must not fall over it on other inputs.
 HIDDEN_LENIENCY = 4
+EVERY_STEP_SHARE = 0.2
 
 
 def draw_suite(assignment: Assignment, name: str, seed: str, catalogue: bool = True) -> Suite:
@@ -28,23 +32,10 @@ def draw_suite(assignment: Assignment, name: str, seed: str, catalogue: bool = T
     exercise = assignment.exercises[name]
     if not math.isclose(sum(aspect.share for aspect in exercise.aspects), 1):
         raise CourseError(f"The shares of the aspects of {name} do not add up to 1.")
-    order = list(assignment.exercises)
-    suite = Suite(
-        name=name,
-        points=float(exercise.points),
-        hints=list(exercise.hints),
-        groups=[_group(assignment, exercise, aspect, seed) for aspect in exercise.aspects],
-        mistakes=[],
-        probes=[
-            Probe(says=p.says) if isinstance(p, Clue) else Probe(term=p.name, rest=p.rest)
-            for p in exercise.probes
-        ],
-        earlier=order[: order.index(name)],
-        tolerance=exercise.tolerance * (1 if seed == VISIBLE_SEED else HIDDEN_LENIENCY),
-        parts=list(exercise.parts),
-        view=exercise.view,
-        gradient_of=exercise.gradient_of,
-    )
+    watched = _with_watched_loop(assignment, exercise)
+    suite = _suite(assignment, watched or exercise, seed)
+    if watched and judge(suite, LocalAnswers(assignment.reference)).status != "passed":
+        suite = _suite(assignment, exercise, seed)  # the course has made it another kind of loop
     with np.errstate(all="ignore"):
         for mistake in exercise.mistakes if catalogue else ():
             if known := _observe(assignment, suite, mistake):
@@ -56,20 +47,42 @@ def draw_suites(assignment: Assignment, seed: str, catalogue: bool = True) -> di
     return {name: draw_suite(assignment, name, seed, catalogue) for name in assignment.exercises}
 
 
+def _suite(assignment: Assignment, exercise: Exercise, seed: str) -> Suite:
+    order = list(assignment.exercises)
+    return Suite(
+        name=exercise.name,
+        points=float(exercise.points),
+        hints=list(exercise.hints),
+        groups=[_group(assignment, exercise, aspect, seed) for aspect in exercise.aspects],
+        mistakes=[],
+        probes=[
+            Probe(says=p.says) if isinstance(p, Clue) else Probe(term=p.name, rest=p.rest)
+            for p in exercise.probes
+        ],
+        earlier=order[: order.index(exercise.name)],
+        tolerance=exercise.tolerance * (1 if seed == VISIBLE_SEED else HIDDEN_LENIENCY),
+        parts=list(exercise.parts),
+        view=exercise.view,
+        gradient_of=exercise.gradient_of,
+    )
+
+
 def _group(assignment: Assignment, exercise: Exercise, aspect: Aspect, seed: str) -> Group:
     # Hashed, so that inputs seen by a student's code say nothing of the seed or of other inputs.
     digest = hashlib.sha256(f"{seed}/{exercise.name}/{aspect.name}".encode()).digest()
     rng = np.random.default_rng(list(digest))
-    cases = [_case(assignment, exercise, args) for args in aspect.draw(rng)]
+    cases = [_case(assignment, exercise, aspect, args) for args in aspect.draw(rng)]
     shuffled = [cases[index] for index in rng.permutation(len(cases))]
-    return Group(aspect.name, aspect.share, aspect.advice, shuffled)
+    return Group(aspect.name, aspect.share, aspect.advice, shuffled, aspect.watch)
 
 
-def _case(assignment: Assignment, exercise: Exercise, values: tuple[Any, ...]) -> Case:
+def _case(
+    assignment: Assignment, exercise: Exercise, aspect: Aspect, values: tuple[Any, ...]
+) -> Case:
     function = assignment.reference[exercise.name]
     # As stored suites have them, so that an answer sees the same types from every caller.
     values = tuple(v.item() if isinstance(v, np.generic) else v for v in values)
-    args = dict(inspect.signature(function).bind(*values).arguments)
+    args = _documented(function, dict(inspect.signature(function).bind(*values).arguments))
 
     def result(arguments: dict[str, Any]) -> Any:
         with np.errstate(all="ignore"):
@@ -77,6 +90,8 @@ def _case(assignment: Assignment, exercise: Exercise, values: tuple[Any, ...]) -
         return exercise.view(value) if exercise.view else value
 
     case = Case(args, result(args))
+    if aspect.watch:
+        _watch(case, function, aspect)
     if exercise.accept:
         case.accept = exercise.accept(args, case.expected)
     if exercise.gradient_of:
@@ -92,8 +107,69 @@ def _case(assignment: Assignment, exercise: Exercise, values: tuple[Any, ...]) -
         changes = (probe.simplify if isinstance(probe, Clue) else probe.switch_off)(
             copy.deepcopy(args)
         )
+        changes = _documented(function, changes)
         case.variants.append(Variant(changes, result(args | changes)))
     return case
+
+
+def _documented(function: Callable[..., Any], args: dict[str, Any]) -> dict[str, Any]:
+    """Where the docstring shows a call such as `fit(X, y)`, those names work as keywords."""
+
+    def named(name: str, value: Any) -> Any:
+        pattern = rf"\b{name}\((\w+(?:, *\w+)*)\)"
+        if isinstance(value, Portable) and (call := re.search(pattern, function.__doc__ or "")):
+            return replace(value, documented=tuple(re.findall(r"\w+", call[1])))
+        return value
+
+    return {name: named(name, value) for name, value in args.items()}
+
+
+def _watch(case: Case, function: Callable[..., Any], aspect: Aspect) -> None:
+    (name, gradient), *rest = case.args.items()
+    if not isinstance(gradient, Portable):
+        raise CourseError(f"The aspect {aspect.name!r} watches `{name}`, which is not portable.")
+    case.args[name] = replace(gradient, watched=True)
+    if aspect.watch == "path":
+        recorder = Recorder(gradient)
+        function(recorder, *copy.deepcopy([value for _, value in rest]))
+        calls = read_calls(recorder.log(), arguments=1)
+        if calls is None:
+            raise CourseError(
+                f"The aspect {aspect.name!r} needs shorter runs, and a `{name}` of one argument."
+            )
+        case.path = np.array([point for point, _ in calls])
+
+
+def _with_watched_loop(assignment: Assignment, exercise: Exercise) -> Exercise | None:
+    """A course's copy of a packaged rubric may watch no calls. Its loop is watched all the same."""
+    first, *others = exercise.aspects
+    if any(aspect.watch for aspect in exercise.aspects):
+        return None
+    match exercise.name, *inspect.signature(assignment.reference[exercise.name]).parameters:
+        case ("gradient_descent", "gradient", "theta0", "step", "iterations") | (
+            "subgradient_descent",
+            "gradient",
+            "theta0",
+            "step_sizes",
+        ) if first.share > EVERY_STEP_SHARE:
+            every_step = Aspect(
+                "tiny gradients",
+                EVERY_STEP_SHARE,
+                lambda rng: tiny_gradients(*list(first.draw(rng))[-1]),
+                "It is right until the gradient is tiny. Take every step, however small.",
+                watch="path",
+            )
+            first_less = replace(first, share=first.share - EVERY_STEP_SHARE)
+            return replace(exercise, aspects=[first_less, *others, every_step])
+        case "minibatch_sgd", "gradient", "W0", "X", "y", "step", "batch_size", "epochs", "rng":
+
+            def with_distinct_rows(rng: Rng) -> Inputs:
+                for gradient, W0, X, *rest in first.draw(rng):
+                    yield gradient, W0, X + 2e-5 * np.arange(len(X))[:, None], *rest
+
+            watched = replace(first, draw=with_distinct_rows, watch="batches")
+            return replace(exercise, aspects=[watched, *others])
+    return None
 
 
 def _observe(assignment: Assignment, suite: Suite, mistake: Mistake) -> KnownMistake | None:

@@ -15,8 +15,9 @@ from typing import Any, Protocol
 
 import numpy as np
 
+from lecture_lib.judge.call_log import Recorder
 from lecture_lib.judge.codec import NUMERIC_KINDS
-from lecture_lib.judge.records import Facts, Outcome
+from lecture_lib.judge.records import Facts, Outcome, Portable
 
 PRINT_LIMIT = 600
 ERROR_LIMIT = 200
@@ -47,12 +48,16 @@ class LocalAnswers:
 
     def _call_once(self, name: str, args: list[Any]) -> Outcome:
         copies, printed = copy.deepcopy(args), _Printed()
+        recorder = None
+        if copies and isinstance(copies[0], Portable) and copies[0].watched:
+            recorder = copies[0] = Recorder(copies[0])
         try:
             with redirect_stdout(printed), redirect_stderr(printed):
                 outcome = Outcome(plain(self.namespace[name](*copies)))
         except (Exception, SystemExit) as error:
             outcome = self._failure(error)
         outcome.printed = printed.getvalue()
+        outcome.calls = recorder.log() if recorder else None
         outcome.changed = [
             position
             for position, (before, after) in enumerate(zip(args, copies))

@@ -1,7 +1,7 @@
 """Why an answer failed a group of cases: known mistakes first, then general evidence."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -37,6 +37,9 @@ class Attempt:
     complaint: str = ""
     right: bool = False
     misshapen: bool = False  # right but for axes of length 1
+    seen: dict[str, Any] = field(
+        default_factory=dict
+    )  # what its calls showed, if they are at fault
 
     @property
     def failure(self) -> str:

@@ -1,5 +1,6 @@
 """The plain records that the judge reads and writes."""
 
+import inspect
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, Literal
@@ -7,6 +8,8 @@ from typing import Any, Literal
 import numpy as np
 
 Status = Literal["passed", "partial", "failed", "unattempted", "timeout"]
+# What is asked of a loop's calls to its gradient. `autograder.rubric.Aspect` explains each.
+Watch = Literal["", "path", "batches", "new batches"]
 
 
 @dataclass(frozen=True)
@@ -16,9 +19,28 @@ class Portable:
     name: str
     source: str
     bound: dict[str, Any]
+    # The names that the exercise's docstring gives to the arguments. They work as keywords too.
+    documented: tuple[str, ...] = ()
+    watched: bool = False  # whether an answer's calls to it are recorded
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        return _define(self.source)[self.name](*args, **kwargs, **self.bound)
+        return _define(self.source)[self.name](*args, **self._own(kwargs), **self.bound)
+
+    def in_order(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[Any, ...]:
+        """The arguments of a call, as if all had been passed by position."""
+        if not kwargs:
+            return args
+        named = self._own(kwargs)
+        return (*args, *(named[name] for name in self._parameters() if name in named))
+
+    def _own(self, kwargs: dict[str, Any]) -> dict[str, Any]:
+        if not kwargs:
+            return kwargs
+        own = dict(zip(self.documented, self._parameters()))
+        return {own.get(name, name): value for name, value in kwargs.items()}
+
+    def _parameters(self) -> list[str]:
+        return [name for name in _parameters(self.source, self.name) if name not in self.bound]
 
     def __repr__(self) -> str:
         return f"<function: {_define(self.source)[self.name].__doc__ or self.name}>"
@@ -29,6 +51,11 @@ def _define(source: str) -> dict[str, Any]:
     namespace: dict[str, Any] = {"np": np}
     exec("from __future__ import annotations\n" + source, namespace)
     return namespace
+
+
+@cache
+def _parameters(source: str, name: str) -> list[str]:
+    return list(inspect.signature(_define(source)[name]).parameters)
 
 
 @dataclass
@@ -46,6 +73,7 @@ class Case:
     numeric: Any = None  # for a gradient: central differences of the reference loss
     accept: Portable | None = None  # for an answer that is not unique: returns a complaint or None
     variants: list[Variant] = field(default_factory=list)  # one for each of the suite's probes
+    path: Any = None  # for a watched loop: the points at which the reference takes the gradient
 
 
 @dataclass
@@ -56,6 +84,7 @@ class Group:
     share: float
     advice: str
     cases: list[Case]
+    watch: Watch = ""
 
 
 @dataclass

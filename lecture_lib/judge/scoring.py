@@ -7,7 +7,8 @@ import numpy as np
 from lecture_lib.judge.answers import Answers
 from lecture_lib.judge.compare import as_numbers, same
 from lecture_lib.judge.diagnosis import Attempt, diagnose, viewed
-from lecture_lib.judge.records import Case, Group, Outcome, Suite, Verdict
+from lecture_lib.judge.loops import judge_calls
+from lecture_lib.judge.records import Case, Group, Outcome, Suite, Verdict, Watch
 
 BLEMISH_KEEPS = 0.75  # of the points, for right values with a changed argument or a spare axis
 NUMERIC_TOLERANCE = 1e-2  # central differences are far coarser than the reference gradient
@@ -36,7 +37,7 @@ def judge(suite: Suite, answers: Answers) -> Verdict:
                 verdict.share += group.share
             elif not verdict.message:
                 verdict.message, verdict.cause = diagnose(suite, group, attempts, answers, facts)
-                verdict.example = _example(suite, [a for a in attempts if not a.right])
+                verdict.example = _example(suite, group, [a for a in attempts if not a.right])
     if verdict.share and (blemish := _blemish([a for attempts in tried for a in attempts])):
         verdict.share *= BLEMISH_KEEPS
         verdict.message = f"{verdict.message} {blemish}".strip()
@@ -52,24 +53,32 @@ def judge(suite: Suite, answers: Answers) -> Verdict:
 
 def attempt(suite: Suite, group: Group, answers: Answers) -> list[Attempt]:
     outcomes = answers.call(suite.name, [list(case.args.values()) for case in group.cases])
-    return [_assess(suite, case, outcome) for case, outcome in zip(group.cases, outcomes)]
+    return [
+        _assess(suite, group.watch, case, outcome) for case, outcome in zip(group.cases, outcomes)
+    ]
 
 
-def _assess(suite: Suite, case: Case, outcome: Outcome) -> Attempt:
+def _assess(suite: Suite, watch: Watch, case: Case, outcome: Outcome) -> Attempt:
     if _size(outcome.value) > 50 * _size(case.expected) + 2000:
         # A view or a property may need the square of this much memory.
         return Attempt(case, outcome, "<too large>", "Your result is far larger than it should be.")
     result = Attempt(case, outcome, viewed(suite, outcome.value))
     if outcome.error or outcome.value is None:
         return result
-    if case.accept is None:
+    if case.accept is not None:
+        result.complaint = _complaint(case, result.value)
+        result.right = not result.complaint
+    elif "batches" in watch:  # where random batches lead is no evidence
+        result.right = True
+        result.misshapen = getattr(as_numbers(result.value), "shape", None) != case.expected.shape
+    else:
         result.right = same(result.value, case.expected, suite.tolerance, squeeze=True)
         result.misshapen = result.right and not same(result.value, case.expected, suite.tolerance)
         if case.numeric is not None:
             result.right &= same(result.value, case.numeric, NUMERIC_TOLERANCE, squeeze=True)
-    else:
-        result.complaint = _complaint(case, result.value)
-        result.right = not result.complaint
+    if watch and not result.complaint:
+        result.complaint, result.seen = judge_calls(watch, case, outcome)
+        result.right &= not result.complaint
     return result
 
 
@@ -116,14 +125,18 @@ def _blemish(attempts: list[Attempt]) -> str:
     return ""
 
 
-def _example(suite: Suite, failed: list[Attempt]) -> str:
+def _example(suite: Suite, group: Group, failed: list[Attempt]) -> str:
     """The smallest failing input, with both results."""
     small = min(failed, key=lambda a: _size(list(a.case.args.values())))
     rows = dict(small.case.args)
     compared = " (as compared)" if suite.view else ""
-    if not small.outcome.error:
-        rows[f"yours{compared}"] = small.value
-    rows["one right answer" if small.case.accept else f"expected{compared}"] = small.case.expected
+    if small.complaint and small.seen:
+        rows |= small.seen
+    else:
+        if not small.outcome.error:
+            rows[f"yours{compared}"] = small.value
+        one_of_many = small.case.accept or "batches" in group.watch
+        rows["one right answer" if one_of_many else f"expected{compared}"] = small.case.expected
     if small.case.numeric is not None:
         rows["finite differences"] = small.case.numeric
     if small.outcome.printed:

@@ -39,9 +39,9 @@ def in_blocks(rows: np.ndarray, *steps: Function, block: int = 50) -> np.ndarray
     return result
 
 
-def in_float32(function: Function) -> Function:
-    """The function, with a float32 result. One float64 gradient would slow every later step."""
-    return lambda *args: np.asarray(function(*args), dtype=np.float32)
+def in_float32(gradient: Function) -> Function:
+    """A batch's gradient, with a float32 result. One float64 gradient would slow every later step."""
+    return lambda W, X_batch, y_batch: np.asarray(gradient(W, X_batch, y_batch), dtype=np.float32)
 
 
 def preparations(mean: np.ndarray, *sets: np.ndarray) -> Iterator[tuple[str, list[np.ndarray]]]:

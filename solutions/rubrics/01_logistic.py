@@ -15,6 +15,7 @@ from autograder.rubric import (
     numbers,
     portable,
     sizes,
+    tiny_gradients,
 )
 
 
@@ -420,20 +421,38 @@ def descents(rng: Rng, counts: tuple[int, ...] = (2, 3, 4, 7, 12)) -> Inputs:
     for iterations in counts:
         n = 2 + iterations % 3
         curvature = np.diag(rng.uniform(0.3, 0.9, n)) + 0.15
-        gradient = portable(bowl, curvature=curvature, lowest=numbers(rng, n) + 4)
+        # The longest run starts on a steep slope, so that clipping the gradient shows.
+        lowest = numbers(rng, n) + (40 if iterations > 10 else 4)
+        gradient = portable(bowl, curvature=curvature, lowest=lowest)
         yield gradient, numbers(rng, n), round(rng.uniform(0.1, 0.3), 2), iterations
+
+
+def tempting_to_stop(rng: Rng) -> Inputs:
+    """Tiny gradients, a long run that is still far from the bottom, and steps that overshoot."""
+    gradient, theta0, step, _ = next(iter(descents(rng)))
+    yield from tiny_gradients(gradient, theta0, step, 6)
+    yield gradient, theta0, 0.004, 120
+    yield gradient, theta0, 8.0, 4
 
 
 GRADIENT_DESCENT = Exercise(
     "gradient_descent",
     points=3,
     aspects=[
-        Aspect("values", 0.8, descents),
+        Aspect("values", 0.6, descents),
         Aspect(
             "no steps or one",
             0.2,
             lambda rng: descents(rng, (0, 1)),
             "It is right for several steps, but not for 0 or 1. With 0 it should return theta0.",
+        ),
+        Aspect(
+            "every step",
+            0.2,
+            tempting_to_stop,
+            "It is right on short, ordinary runs, but not on a long one, or where the gradient is "
+            "tiny or grows. Take exactly `iterations` steps, with no test for stopping early.",
+            watch="path",
         ),
     ],
     hints=[

@@ -18,7 +18,6 @@ from autograder.rubric import (
     numbers,
     portable,
 )
-from lecture_lib.judge.records import Portable
 
 Args = dict[str, Any]
 
@@ -417,118 +416,57 @@ ONE_VS_ALL_GRADIENT = Exercise(
     ],
 )
 
-# SGD is judged on a loss whose minimum is known: each sample pulls the row of its class towards
-# itself. The samples arrive sorted, with a spread of 1. An epoch shrinks the distance to the
-# minimum by exp(-PROGRESS), and the start is set so that a right run would end LEFT_OVER from it.
-# Batches add noise of about 0.07 to that, while a run without shuffling stays 0.6 away.
-PROGRESS, LEFT_OVER, NEAR_ENOUGH = 2.5, 0.05, 0.35
 
-
-def pull(
-    W: np.ndarray, X: np.ndarray, y: np.ndarray, *, strength: float, batch_size: int
-) -> np.ndarray:
+def pull(W: np.ndarray, X: np.ndarray, y: np.ndarray, *, strength: float) -> np.ndarray:
     """the gradient of a loss that pulls row y[i] of W towards X[i]"""
     W, X, y = np.asarray(W), np.asarray(X), np.asarray(y)
     if X.ndim != 2 or y.shape != X.shape[:1]:
         raise ValueError("a batch is a matrix of rows of X, with one label for each row")
-    if not 1 < len(y) <= 4 * batch_size:
-        size = "empty" if len(y) == 0 else "a single row" if len(y) == 1 else "far too large"
-        raise ValueError(f"a batch should have about batch_size rows, and this one is {size}")
-    gradient = np.zeros(W.shape)
-    np.add.at(gradient, y, W[y] - X)
-    return strength * gradient / len(y)
+    if not len(y):
+        raise ValueError("a batch needs rows, and this one is empty")
+    return np.eye(len(W))[y].T @ (W[y] - X) * (strength / len(y))
 
 
-def lowest_point(X: np.ndarray, y: np.ndarray) -> np.ndarray:
-    return np.array([X[y == k].mean(axis=0) for k in np.unique(y)])
+def training_run(
+    rng: Rng, m: int, batch_size: int, epochs: int, tiny: bool = False
+) -> tuple[Any, ...]:
+    """Distinct rows, sorted by class. W stays far from them, so no gradient is small by chance."""
+    X = np.column_stack([np.arange(m) / 100, numbers(rng, m)])
+    y = np.arange(m) * 3 // m
+    W0 = np.zeros((3, 2)) if tiny else numbers(rng, 3, 2) + 30
+    gradient = portable(pull, strength=1e-20 if tiny else 1.0)
+    step = round(rng.uniform(0.03, 0.06), 3)
+    return gradient, W0, X, y, step, batch_size, epochs, np.random.default_rng(rng.integers(2**32))
 
 
-def sorted_problems(rng: Rng) -> Inputs:
-    # A short last batch is at least half full, so that it adds little noise.
-    for m, classes, batch_size, epochs in (
-        (600, 2, 20, 1),
-        (630, 2, 18, 2),
-        (720, 3, 24, 3),
-        (616, 2, 25, 3),
-        (738, 3, 30, 2),
-    ):
-        y = np.resize(np.arange(classes), m)
-        centres = numbers(rng, 4, scale=20) + 60 + 8 * np.eye(classes, 4)
-        X = centres[y] + rng.uniform(-0.3, 0.3, (m, 4))
-        X[:, 3] += np.linspace(-1, 1, m) * math.sqrt(3)
-        X = np.round(X, 1)
-        away = numbers(rng, classes, 4)
-        away *= LEFT_OVER * math.exp(PROGRESS * epochs) / np.linalg.norm(away, axis=1)[:, None]
-        step = round(rng.uniform(0.01, 0.03), 3)
-        strength = PROGRESS * classes * batch_size / (m * step)
-        yield (
-            portable(pull, strength=strength, batch_size=batch_size),
-            np.round(lowest_point(X, y) + away, 2),
-            X,
-            y,
-            step,
-            batch_size,
-            epochs,
-            np.random.default_rng(rng.integers(2**32)),
-        )
-
-
-def low_loss(
-    W: np.ndarray, *, lowest: np.ndarray, start: np.ndarray, limit: float, landmarks: list
-) -> str | None:
-    """The loss rises with the squared distance from its lowest point, so measure that."""
-    if W.shape != lowest.shape:
-        return "Your result should be the last W, with the shape of W0."
-    distance = np.linalg.norm(W - lowest)
-    if distance <= limit:
-        return None
-    if distance > 100 * np.linalg.norm(start - lowest) + 1000:
-        return "The loss has exploded, as it does when the steps go uphill or are far too long."
-    for place, complaint in landmarks:
-        if np.linalg.norm(W - place) < 0.3 * np.linalg.norm(place - lowest):
-            return complaint
-    left, journey = W - lowest, start - lowest
-    share = np.sum(left * journey) / np.sum(journey**2)
-    if 0 < share < 1 and np.linalg.norm(left - share * journey) < 0.3 * distance:
-        return (
-            "Your W heads the right way but stops short, so the steps are too few or too short. "
-            "Each of the `epochs` epochs needs about m / batch_size steps of the full size."
-        )
-    # The samples of a class differ mainly in the last column.
-    if np.linalg.norm(left[:, :-1]) < 0.5 * np.linalg.norm(left[:, -1]):
-        return (
-            "Your W gets near the lowest point but ends to one side, as it does when a few samples "
-            "have too much say. Do your batches repeat, overlap, or leave most rows out? If not, "
-            "are they too small, or the steps too long?"
-        )
-    return (
-        "Your W ends with a higher loss than SGD reaches. Check that every epoch takes about "
-        "m / batch_size steps downhill, each from the latest W and on a new random batch."
-    )
-
-
-def reaches_low_loss(args: Args, _: np.ndarray) -> Portable:
-    lowest, start = lowest_point(args["X"], args["y"]), args["W0"]
-    left = math.exp(-PROGRESS * args["epochs"])
-    landmarks = [
-        (lowest + (start - lowest) / left, "The loss has risen as fast as it should fall."),
-        (lowest * (1 - left), "Your W ends where a run that began at zeros would."),
-        (0 * lowest + lowest.mean(axis=0), "Your W has learnt nothing about the classes."),
-    ]
-    if args["epochs"] > 1:  # after a single epoch these two are too near the minimum to tell
-        landmarks += [
-            (start, "Your W has hardly moved from W0."),
-            (lowest + (start - lowest) * math.exp(-PROGRESS), "Your W is one epoch from W0."),
-        ]
-    limit = NEAR_ENOUGH * math.sqrt(len(lowest))
-    return portable(low_loss, lowest=lowest, start=start, limit=limit, landmarks=landmarks)
+def training_runs(rng: Rng) -> Inputs:
+    yield training_run(rng, 6, 2, 2)
+    yield training_run(rng, 11, 4, 3)  # a short last batch
+    yield training_run(rng, 5, 5, 2)  # a single batch
+    yield training_run(rng, 150, 3, 1)  # so many batches that no pattern in them is chance
+    yield training_run(rng, 4, 2, 24)  # so many epochs that no row is missed by chance
 
 
 MINIBATCH_SGD = Exercise(
     "minibatch_sgd",
     points=4,
-    aspects=[Aspect("loss reached", 1.0, sorted_problems)],
-    accept=reaches_low_loss,
+    aspects=[
+        Aspect("steps and batches", 0.6, training_runs, watch="batches"),
+        Aspect(
+            "new batches in each epoch",
+            0.2,
+            lambda rng: [training_run(rng, 120, 20, 3)],
+            watch="new batches",
+        ),
+        Aspect(
+            "every step",
+            0.2,
+            lambda rng: [training_run(rng, 6, 2, 2, tiny=True)],
+            "It is right until the gradient is tiny. Take every step, with no test for stopping "
+            "early.",
+            watch="batches",
+        ),
+    ],
     hints=[
         "You need two loops: one over the epochs, and inside it one over the batches.",
         "At the start of an epoch, draw a random order of the row numbers. A batch is a slice of "
@@ -539,49 +477,74 @@ MINIBATCH_SGD = Exercise(
     ],
     mistakes=[
         Mistake(
-            "Your result is that of taking the rows in the order given. Here they are sorted, so "
-            "the last batches drag W their way. Draw the batches at random.",
+            "Your batches are made largely of rows that are neighbours in X. Data often come "
+            "sorted, so draw the rows of each batch at random.",
             swap={"rng.permutation": "np.arange"},
+            sign="neighbours in X",
         ),
         Mistake(
-            "Your W has learnt nothing about the classes, as happens when samples are parted from "
-            "their labels. Pick from X and y with the same row numbers.",
+            "Samples are parted from their labels. Pick from X and y with the same row numbers.",
             swap={"y[rows]": "y[start : start + batch_size]"},
-            sign="nothing about the classes",
+            sign="labels are not those",
         ),
         Mistake(
-            "The loss rises as fast as it should fall. Subtract the gradient.",
+            "Your first step goes uphill. Subtract the gradient.",
             swap={"W - step": "W + step"},
-            sign="has risen",
+            sign="goes uphill",
         ),
         Mistake(
-            "Your W hardly moves from W0. Take a step for every batch, not one for each epoch, "
-            "keep each new W, and do not divide the gradient again: it is already a mean.",
-            swap={"range(0, len(y), batch_size)": "[0]"},
-            sign="hardly moved",
-        ),
-        Mistake(
-            "After several epochs your W has got only as far as one would take it. Is the "
-            "`return` inside the loop, or does each epoch start again from W0? If not, the steps "
-            "are too few or too short.",
+            "The W that you return comes from too few steps. Each of the `epochs` epochs needs a "
+            "step for every full batch, each from the latest W. Look at the ranges of both loops, "
+            "at what is indented, and at which W you return.",
             swap={"\nreturn W": "\n    return W"},
-            sign="one epoch from",
+            sign="too few steps",
         ),
         Mistake(
-            "Your W ends where a run that began at zeros would. Start from `W0`.",
+            "You take too many steps. There are `epochs` epochs, each of about m / batch_size steps.",
+            swap={"range(epochs)": "range(epochs + 1)"},
+            sign="too many steps",
+        ),
+        Mistake(
+            "You never take the gradient at `W0`. Start from there.",
             swap={"W = W0": "W = 0 * W0"},
-            sign="began at zeros",
+            sign="never called at",
         ),
         Mistake(
-            "The loss explodes, so the steps are far too long or go uphill. Subtract `step` times "
-            "the gradient, which is already a mean over the batch.",
+            "Your first step is too long. Subtract `step` times the gradient, which is already a "
+            "mean over the batch.",
             swap={"step * ": ""},
-            sign="has exploded",
+            sign="first move is more",
         ),
         Mistake(
-            "`gradient` is given far more rows than `batch_size`. Pass it the batch alone.",
+            "Your first step is too short. Subtract `step` times the gradient, and do not divide "
+            "it again: it is already a mean.",
+            swap={"step * ": "step / batch_size * "},
+            sign="first move is less",
+        ),
+        Mistake(
+            "A step uses more than `batch_size` rows. Pass `gradient` the batch alone, and look at "
+            "both ends of your slice.",
             swap={"X[rows], y[rows]": "X, y"},
-            sign="far too large",
+            sign="more than `batch_size` rows",
+        ),
+        Mistake(
+            "A batch that should be full has fewer than `batch_size` rows. A slice `a:b` holds "
+            "b - a rows, since it stops before b.",
+            swap={"start + batch_size": "start + batch_size - 1"},
+            sign="fewer than `batch_size` rows",
+        ),
+        Mistake(
+            "Your batches overlap: each shares rows with the next, far more than chance would "
+            "have it. If you cut them from one order, batch number b starts at b * batch_size.",
+            swap={"range(0, len(y), batch_size)": "range(len(y) // batch_size)"},
+            sign="shares far more rows",
+        ),
+        Mistake(
+            "The very same batches come up again. Draw a new random order in every epoch, from "
+            "`rng` as it is.",
+            swap={"rng.permutation": "np.random.default_rng(0).permutation"},
+            keeps=0.8,
+            sign="very same batch",
         ),
         Mistake(
             "One of your batches is empty. Is there one batch too many when `batch_size` divides "
@@ -614,12 +577,13 @@ MINIBATCH_SGD = Exercise(
         """,
         """
         order = list(range(len(y)))
-        rng.shuffle(order)
-        X, y, W = X[order], y[order], W0
+        W = W0
         for _ in range(epochs):
+            rng.shuffle(order)
+            X, y = X[order], y[order]
             for b in range(len(y) // batch_size):
                 part = slice(b * batch_size, (b + 1) * batch_size)
-                W = W - step * gradient(W, X[part], y[part])
+                W = W - step * gradient(W, X_batch=X[part], y_batch=y[part])
         return W
         """,
         """

@@ -17,6 +17,7 @@ from autograder.rubric import (
     numbers,
     portable,
     sizes,
+    tiny_gradients,
 )
 
 Args = dict[str, Any]
@@ -507,20 +508,30 @@ def descents(rng: Rng, shapes: list[tuple[int, ...]], counts: list[int]) -> Inpu
         yield gradient, numbers(rng, *shape), step_sizes
 
 
+def ordinary_descents(rng: Rng) -> Inputs:
+    yield from descents(rng, [(2,), (3,), (4,), (2,), (3,)], [4, 2, 6, 8, 24])
+    for gradient, theta0, step_sizes in descents(rng, [(3,)], [4]):
+        yield gradient, theta0, step_sizes[::-1].copy()  # step sizes need not shrink
+
+
 SUBGRADIENT_DESCENT = Exercise(
     "subgradient_descent",
     points=3,
     aspects=[
-        Aspect(
-            "values",
-            0.8,
-            lambda rng: descents(rng, [(2,), (3,), (4,), (2,), (3,)], [4, 2, 6, 8, 14]),
-        ),
+        Aspect("values", 0.6, ordinary_descents),
         Aspect(
             "any shape",
             0.2,
             lambda rng: descents(rng, [(2, 3), (3, 3), (1,)], [4, 6, 8]),
             "It is right for ordinary vectors, but theta may be a matrix or have a single entry.",
+        ),
+        Aspect(
+            "every step",
+            0.2,
+            lambda rng: tiny_gradients(*next(iter(descents(rng, [(2,)], [8])))),
+            "It is right until the gradient is tiny. Take one step for each step size, with no "
+            "test for stopping early.",
+            watch="path",
         ),
     ],
     hints=[

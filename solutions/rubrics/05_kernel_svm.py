@@ -1543,13 +1543,24 @@ SMO_PAIR = Exercise(
 )
 
 
+def narrow_ridge(rng: Rng) -> tuple[Any, ...]:
+    """A flat triangle, on which SMO zigzags for some 160 steps, soon shorter than `tol`.
+
+    Only its size and the order of its corners vary, and neither changes the number of steps.
+    """
+    order = rng.permutation(3)
+    X = np.array([[-1, 0], [1, 0], [0.1, 0.165]])[order] * rng.integers(10, 16)
+    return X @ X.T, np.array([1, 1, -1])[order], 5.0, 0.025, 200
+
+
 def smo_problems(rng: Rng) -> Inputs:
-    """Some 30 steps are enough. The limit keeps an answer that never settles cheap to judge."""
+    """Each `max_steps` is ample, yet keeps an answer that never settles cheap to judge."""
     for index, problem in enumerate(problems(rng)):
         yield *problem, (1e-3, 1e-4)[index % 2], 80 + 5 * index
     # With so small a C the box stops the first step, and a stale r leads to a second pair.
     planted = solved(rng, 2)
     yield *planted.build(rng)[1:], planted.C / 20, 1e-3, 60
+    yield narrow_ridge(rng)
 
 
 def awkward_smo_problems(rng: Rng) -> Inputs:

@@ -758,11 +758,25 @@ def territories(rng: Rng, m: int, n: int, count: int, passes: int) -> tuple[np.n
             return X, y
 
 
+def ladder(rng: Rng, rungs: int) -> tuple[np.ndarray, np.ndarray]:
+    """Two rails of alternating labels, all needed. Taken in order, each pass adds one lower sample.
+
+    That sample is right, by the one above it, until its left neighbour is stored. The last row has
+    none above it, and sets this off.
+    """
+    along = np.concatenate([np.arange(1, rungs + 1), np.arange(rungs, -1, -1)])
+    height = np.where(np.arange(len(along)) < rungs, 1.3, 0)
+    X = np.column_stack([along, height]) + rng.uniform(-0.05, 0.05, (len(along), 2))
+    return np.round(X, 3), along % 2
+
+
 def condensable_samples(rng: Rng) -> Inputs:
     yield territories(rng, 12, 1, 2, 2)
     for m, n, count in ((36, 2, 2), (44, 2, 3), (40, 3, 2), (56, 2, 4), (50, 3, 3), (52, 2, 2)):
         yield territories(rng, m, n, count, 2)
-    yield territories(rng, 60, 2, 3, 3)
+    X, y = ladder(rng, 7)
+    yield X, y
+    yield X[::-1].copy(), y[::-1].copy()
 
 
 def all_or_one(rng: Rng) -> Inputs:
