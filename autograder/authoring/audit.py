@@ -18,16 +18,21 @@ def audit(assignment: Assignment, name: str, seeds: int) -> list[str]:
     problems = dict.fromkeys(suite_problems(assignment, visible), "visible")
     for seed in range(seeds):
         hidden = draw_suite(assignment, name, f"audit {seed}")
-        for problem in (*suite_problems(assignment, hidden), *_memorising(visible, hidden)):
+        for problem in (
+            *suite_problems(assignment, hidden, shown=False),
+            *_memorising(visible, hidden),
+        ):
             problems.setdefault(problem, f"seed {seed}")
     return [f"{name} ({where}): {problem}" for problem, where in problems.items()]
 
 
-def suite_problems(assignment: Assignment, suite: Suite) -> Iterator[str]:
+def suite_problems(assignment: Assignment, suite: Suite, shown: bool = True) -> Iterator[str]:
+    """Only a suite whose inputs are `shown` has its examples written out, which is slow."""
     exercise = assignment.exercises[suite.name]
 
     def verdict_on(answer: Any) -> Verdict:
-        return judge(suite, LocalAnswers(assignment.namespace_with(suite.name, answer)))
+        answers = LocalAnswers(assignment.namespace_with(suite.name, answer))
+        return judge(suite, answers, with_example=shown)
 
     for number, body in enumerate([assignment.solution_body(suite.name), *exercise.right]):
         if (verdict := verdict_on(body)).status != "passed":
@@ -55,5 +60,5 @@ def _memorising(visible: Suite, hidden: Suite) -> Iterator[str]:
         lambda *args: table.get(codec.dumps(list(args))),
         lambda *_: next(replay).expected,
     ):
-        if judge(hidden, LocalAnswers({hidden.name: answer})).share:
+        if judge(hidden, LocalAnswers({hidden.name: answer}), with_example=False).share:
             yield "hard-coding the visible values earns points"

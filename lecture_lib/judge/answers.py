@@ -10,6 +10,7 @@ import traceback
 import warnings
 from collections.abc import Iterator, KeysView, ValuesView
 from contextlib import redirect_stderr, redirect_stdout
+from functools import lru_cache
 from types import CodeType, FunctionType
 from typing import Any, Protocol
 
@@ -106,12 +107,13 @@ class LocalAnswers:
                 yield from _instructions(member.__code__)
 
 
-def _instructions(code: CodeType) -> Iterator[tuple[str, Any]]:
-    for instruction in dis.get_instructions(code):
-        yield instruction.opname, instruction.argval
+@lru_cache(maxsize=512)
+def _instructions(code: CodeType) -> tuple[tuple[str, Any], ...]:
+    found = [(instruction.opname, instruction.argval) for instruction in dis.get_instructions(code)]
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
-            yield from _instructions(constant)
+            found += _instructions(constant)
+    return tuple(found)
 
 
 def _unused_arguments(function: Any) -> list[int]:

@@ -18,8 +18,11 @@ def as_numbers(value: Any) -> np.ndarray | None:
 
 def agree(got: np.ndarray, expected: np.ndarray, tolerance: float) -> np.ndarray:
     """Entry by entry. Rounding in a sum is relative to its largest terms, hence the floor."""
-    scale = np.abs(expected[np.isfinite(expected)]).max(initial=0.0)
-    floor = tolerance * (scale / 100 + 1e-4)
+    finite = np.isfinite(expected)
+    if finite.all():  # as `isclose` below, and several times quicker
+        size = np.abs(expected)
+        return np.abs(got - expected) <= tolerance * (size + size.max(initial=0.0) / 100 + 1e-4)
+    floor = tolerance * (np.abs(expected[finite]).max(initial=0.0) / 100 + 1e-4)
     return np.isclose(got, expected, rtol=tolerance, atol=floor, equal_nan=True)
 
 

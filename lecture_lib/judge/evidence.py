@@ -156,7 +156,9 @@ def _quantities(trials: list[Trial]) -> Iterator[tuple[str, np.ndarray]]:
 
 
 def _steady(values: np.ndarray) -> bool:
-    return bool(np.isfinite(values).all() and np.allclose(values, values[0], rtol=1e-4, atol=0))
+    return bool(
+        np.isfinite(values).all() and abs(values - values[0]).max() <= 1e-4 * abs(values[0])
+    )
 
 
 def _number(value: float) -> str:

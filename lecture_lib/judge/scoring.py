@@ -15,7 +15,7 @@ NUMERIC_TOLERANCE = 1e-2  # central differences are far coarser than the referen
 SKLEARN_NOTE = "This answer hands the job to scikit-learn. The exercise is to write it yourself."
 
 
-def judge(suite: Suite, answers: Answers) -> Verdict:
+def judge(suite: Suite, answers: Answers, with_example: bool = True) -> Verdict:
     facts = answers.describe(suite.name)
     if not facts.defined:
         return Verdict("unattempted", message=f"There is no function called `{suite.name}`.")
@@ -37,7 +37,8 @@ def judge(suite: Suite, answers: Answers) -> Verdict:
                 verdict.share += group.share
             elif not verdict.message:
                 verdict.message, verdict.cause = diagnose(suite, group, attempts, answers, facts)
-                verdict.example = _example(suite, group, [a for a in attempts if not a.right])
+                if with_example:
+                    verdict.example = _example(suite, group, [a for a in attempts if not a.right])
     if verdict.share and (blemish := _blemish([a for attempts in tried for a in attempts])):
         verdict.share *= BLEMISH_KEEPS
         verdict.message = f"{verdict.message} {blemish}".strip()
