@@ -52,6 +52,9 @@ def complaint(
     shared = sum(len(a & b) for a, b in pairwise(first))
     if _too_many(shared, expected=sum(len(a) * len(b) for a, b in pairwise(first)) / m):
         return "One batch shares far more rows with the next than chance would give."
+    drawn = list(map(len, batches[: len(first)]))
+    if _too_many(sum(drawn) - sum(map(len, first)), expected=sum(n**2 for n in drawn) / (2 * m)):
+        return "Within a batch, the same row comes up far more often than chance would give."
     if not uses.all() and m * (1 - 1 / m) ** uses.sum() < NEVER:
         return "Some row of X is in no batch at all, even after many epochs."
     rare = [batch for batch in sets if len(sets) ** 2 * (len(batch) / m) ** len(batch) < NEVER]

@@ -80,6 +80,7 @@ def _assess(suite: Suite, watch: Watch, case: Case, outcome: Outcome) -> Attempt
     if watch and not result.complaint:
         result.complaint, result.seen = judge_calls(watch, case, outcome)
         result.right &= not result.complaint
+        result.misshapen &= result.right
     return result
 
 
