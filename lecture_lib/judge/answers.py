@@ -10,13 +10,15 @@ import traceback
 import warnings
 from collections.abc import Iterator, KeysView, ValuesView
 from contextlib import redirect_stderr, redirect_stdout
+from functools import lru_cache
 from types import CodeType, FunctionType
 from typing import Any, Protocol
 
 import numpy as np
 
+from lecture_lib.judge.call_log import Recorder
 from lecture_lib.judge.codec import NUMERIC_KINDS
-from lecture_lib.judge.records import Facts, Outcome
+from lecture_lib.judge.records import Facts, Outcome, Portable
 
 PRINT_LIMIT = 600
 ERROR_LIMIT = 200
@@ -47,12 +49,16 @@ class LocalAnswers:
 
     def _call_once(self, name: str, args: list[Any]) -> Outcome:
         copies, printed = copy.deepcopy(args), _Printed()
+        recorder = None
+        if copies and isinstance(copies[0], Portable) and copies[0].watched:
+            recorder = copies[0] = Recorder(copies[0])
         try:
             with redirect_stdout(printed), redirect_stderr(printed):
                 outcome = Outcome(plain(self.namespace[name](*copies)))
         except (Exception, SystemExit) as error:
             outcome = self._failure(error)
         outcome.printed = printed.getvalue()
+        outcome.calls = recorder.log() if recorder else None
         outcome.changed = [
             position
             for position, (before, after) in enumerate(zip(args, copies))
@@ -101,12 +107,13 @@ class LocalAnswers:
                 yield from _instructions(member.__code__)
 
 
-def _instructions(code: CodeType) -> Iterator[tuple[str, Any]]:
-    for instruction in dis.get_instructions(code):
-        yield instruction.opname, instruction.argval
+@lru_cache(maxsize=512)
+def _instructions(code: CodeType) -> tuple[tuple[str, Any], ...]:
+    found = [(instruction.opname, instruction.argval) for instruction in dis.get_instructions(code)]
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
-            yield from _instructions(constant)
+            found += _instructions(constant)
+    return tuple(found)
 
 
 def _unused_arguments(function: Any) -> list[int]:
