@@ -10,8 +10,8 @@ from dataclasses import dataclass, replace
 
 from autograder.grading.inert import Outputs, errors_in
 from autograder.grading.plain_tests import failure_output
-from autograder.grading.rebuild import Step
 from autograder.grading.running import Run
+from autograder.grading.steps import Step
 from autograder.grading.trials import Trial, Trials, verdict_on
 from lecture_lib.judge.records import Suite, Verdict
 

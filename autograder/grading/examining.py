@@ -12,10 +12,10 @@ from autograder.grading.failures import explain_losses
 from autograder.grading.inert import Outputs, inert_outputs
 from autograder.grading.job import Job
 from autograder.grading.plain_tests import PlainTests
-from autograder.grading.rebuild import Rebuilt, Step
 from autograder.grading.running import Run, Stop
 from autograder.grading.selection import Dependencies
 from autograder.grading.session import Session
+from autograder.grading.steps import Rebuilt, Step
 from autograder.grading.trials import Trial, Trials
 from autograder.results import ExerciseResult
 from autograder.sandbox.launcher import Launcher
@@ -56,7 +56,9 @@ class Examination:
         if len(passed) < len(first.best):
             steps = needs.steps_to_run(with_scratch=True)
             if steps != fewest:
-                last = self._try(needs, steps, passed)
+                # One that passed only on a borrowed helper may now pass on the student's own.
+                settled = {test: t for test, t in passed.items() if not t.result.message}
+                last = self._try(needs, steps, settled)
         better = [t for t in first.best if first.best[t].result.score > last.best[t].result.score]
         shown: dict[Step, Trial] = {}
         if better:

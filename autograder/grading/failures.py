@@ -8,9 +8,9 @@ from typing import Any
 from autograder.grading.cells import CONFLICT
 from autograder.grading.inert import Outputs, errors_in
 from autograder.grading.names import Names, compiles, names_in
-from autograder.grading.rebuild import Step
 from autograder.grading.running import Stop
 from autograder.grading.selection import Dependencies
+from autograder.grading.steps import Step
 from autograder.results import ExerciseResult
 
 # After these the code may be right, and only the grader's machine or limits in the way.

@@ -2,30 +2,26 @@
 
 import hashlib
 import io
-import re
 import zipfile
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
 from autograder.course import RECEIPTS
-from autograder.grading.cells import Cell, read_cells
+from autograder.grading.cells import read_cells
 from autograder.grading.companions import (
     beside,
-    earlier_names,
     is_named_in,
     under_original_names,
     writable,
 )
+from autograder.grading.copies import Found, choose, compare
 from autograder.grading.job import Template
-from autograder.grading.names import names_in
-from autograder.grading.rebuild import rebuild
 from autograder.settings import MEGABYTE, Limits
 
 CLUTTER = {"__MACOSX", "__pycache__", "lecture_lib"}
 MAX_FILES = 1000
 MAX_CELLS = 3000
 MAX_ZIPS = 20  # with those inside others
-LIKELY = 0.3  # the share of an assignment's text or functions by which it is recognised
 
 
 @dataclass
@@ -53,14 +49,6 @@ class Upload:
     def digest(self) -> str:
         contents = [(name, hashlib.sha256(data).digest()) for name, data in self.files.items()]
         return hashlib.sha256(repr((contents, self.refused)).encode()).hexdigest()
-
-
-@dataclass
-class Found:
-    name: str
-    cells: list[Cell]
-    likeness: float
-    answers: frozenset[str]  # the cells that are not the instructor's
 
 
 @dataclass
@@ -115,7 +103,14 @@ def take_in(upload: Upload, templates: list[Template], limits: Limits) -> Intake
         else:
             intake.problems.append(f"{name} is a notebook, but not of this assignment.")
     for template in templates:
-        _choose(template, candidates[template.name], intake)
+        if copies := candidates[template.name]:
+            intake.notebooks[template.name] = choose(
+                template, copies, intake.repairs, intake.concerns
+            )
+        else:
+            intake.concerns.append(
+                f"No notebook was found for {template.name}, so it has no points."
+            )
     intake.concerns += upload.refused[:5]
     for found in intake.notebooks.values():
         del others[found.name]
@@ -158,81 +153,6 @@ def code_of(name: str, content: bytes) -> str:
     except ValueError:
         return ""
     return "\n".join(cell.source for cell in cells if cell.kind == "code")
-
-
-def compare(name: str, cells: list[Cell], template: Template) -> Found:
-    given = {cell.text for cell in (*template.cells, *template.earlier)}
-    telling = {cell.text for cell in template.cells if not cell.is_answer and len(cell.text) > 20}
-    own = frozenset(cell.text for cell in cells if cell.text and cell.text not in given)
-    defined = {n for cell in cells if cell.kind == "code" for n in names_in(cell.source).functions}
-    likeness = max(
-        len(telling & {cell.text for cell in cells}) / max(len(telling), 1),
-        len(template.answer_names & defined) / max(len(template.answer_names), 1),
-    )
-    ids = {cell.grade_id for cell in template.cells} & {cell.grade_id for cell in cells} - {""}
-    # A faint likeness counts only with a function of the assignment's, or with its name and ids.
-    if template.answer_names & defined or (ids and _has_name(name, template)):
-        return Found(name, cells, likeness + 0.01 * (1 + _has_name(name, template)), own)
-    return Found(name, cells, likeness if likeness >= LIKELY else 0, own)
-
-
-def _has_name(name: str, template: Template) -> bool:
-    file = PurePosixPath(name).name
-    return f"{template.name}.ipynb" in (file, *earlier_names(file))
-
-
-def _choose(template: Template, candidates: list[Found], intake: Intake) -> None:
-    if not candidates:
-        intake.concerns.append(f"No notebook was found for {template.name}, so it has no points.")
-        return
-    candidates = _without_helpers(candidates)
-    likely = [found for found in candidates if found.likeness >= LIKELY] or candidates
-    work = {found.name: _work(found, template) for found in likely if len(likely) > 1}
-
-    def rank(found: Found) -> tuple[int, bool, int, int, str]:
-        answered, name = work[found.name][0], found.name
-        return answered, _has_name(name, template), -name.count("/"), len(found.answers), name
-
-    best = max(likely, key=rank) if work else likely[0]
-    intake.notebooks[template.name] = best
-    if best.name != f"{template.name}.ipynb":
-        intake.repairs.append(f"Graded {best.name} as {template.name}.ipynb.")
-    if best.likeness < LIKELY:
-        intake.concerns.append(f"{best.name} has little in common with {template.name}.")
-    for other in (found for found in likely if found is not best):
-        if work[other.name][1] <= work[best.name][1]:
-            intake.repairs.append(
-                f"Passed over {other.name}, which has no answer that {best.name} lacks."
-            )
-        else:
-            intake.concerns.append(
-                f"{other.name} holds other answers than {best.name}, which was graded."
-            )
-
-
-def _without_helpers(candidates: list[Found]) -> list[Found]:
-    """A notebook that another one runs is a part of that one, and no rival to it."""
-    runs = {
-        found.name: "\n".join(re.findall(r"^[ \t]*%run .*", "\n".join(found.answers), re.MULTILINE))
-        for found in candidates
-    }
-    runs = {name: lines for name, lines in runs.items() if lines}
-    rivals = [
-        found
-        for found in candidates
-        if not any(is_named_in(lines, found.name) for n, lines in runs.items() if n != found.name)
-    ]
-    return rivals or candidates
-
-
-def _work(found: Found, template: Template) -> tuple[int, set[str]]:
-    """How many answers it has, and the cells that hold them or their helpers."""
-    steps = rebuild(found.cells, template, judged=False).steps
-    answered = [step for step in steps if step.is_answer and (step.is_own or not step.run)]
-    used = template.answer_names.union(*(names_in(step.cell.source).reads for step in answered))
-    helpers = [step for step in steps if names_in(step.cell.source).binds & used]
-    texts = {step.cell.text for step in answered + helpers if step.is_own}
-    return len(answered), texts
 
 
 def _unzip_all(upload: Upload, limits: Limits) -> None:

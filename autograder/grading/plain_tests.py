@@ -7,8 +7,8 @@ from typing import Any
 from autograder.errors import Stopped
 from autograder.grading.inert import Outputs, errors_in
 from autograder.grading.names import definitions, names_in
-from autograder.grading.rebuild import Rebuilt, Step
 from autograder.grading.session import Session
+from autograder.grading.steps import Rebuilt, Step
 from autograder.results import ExerciseResult
 
 COMPARING_BUILTINS = {"all", "any", "abs", "isinstance", "len", "round"}

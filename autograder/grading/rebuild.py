@@ -1,59 +1,15 @@
 """The notebook to grade: the student's cells in their order, on the instructor's skeleton."""
 
-import re
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 from autograder.grading.cells import Cell
-from autograder.grading.differences import added_code, added_lines
+from autograder.grading.differences import added_code
 from autograder.grading.editions import former_cells, versions
 from autograder.grading.job import Template
 from autograder.grading.matching import defines, match_cells
-from autograder.grading.names import compiles, names_in, parse
-
-FENCE = re.compile(r"^\s*```\w*\s*$\n?", re.MULTILINE)
-
-
-@dataclass(eq=False)
-class Step:
-    cell: Cell  # its metadata is never used
-    given: Cell | None = None  # the instructor's cell that it stands for
-    slot: int = -1  # the position of that cell; -1 for one that the student added
-    run: bool = True
-    former: Cell | None = None  # what it was in an earlier edition, if it stands for nothing now
-
-    @property
-    def is_own(self) -> bool:
-        """Whether the student wrote or changed it."""
-        original = self.given or self.former
-        return original is None or self.cell.text != original.text
-
-    @property
-    def is_added(self) -> bool:
-        return self.given is None and self.former is None
-
-    @property
-    def is_answer(self) -> bool:
-        return self.given is not None and self.given.is_answer
-
-    @property
-    def is_test(self) -> bool:
-        return self.given is not None and self.given.is_test
-
-    @property
-    def grade_id(self) -> str:
-        return self.given.grade_id if self.given else ""
-
-    @property
-    def title(self) -> str:
-        return self.grade_id.removesuffix("_answer")
-
-
-@dataclass
-class Rebuilt:
-    template: Template
-    steps: list[Step] = field(default_factory=list)
-    repairs: list[str] = field(default_factory=list)
-    concerns: list[str] = field(default_factory=list)
+from autograder.grading.names import compiles
+from autograder.grading.steps import Rebuilt, Step
+from autograder.grading.stray_answers import FENCE, find_code_answer, find_written_answer
 
 
 def rebuild(submitted: list[Cell], template: Template, judged: bool) -> Rebuilt:
@@ -69,9 +25,9 @@ def rebuild(submitted: list[Cell], template: Template, judged: bool) -> Rebuilt:
         # An answer cell that is gone together with its question was probably never there.
         is_new = step in missing and step.slot > 0 and step.slot - 1 not in present
         if step.cell.kind == "code":
-            _find_code_answer(book, step, look_around=not is_new)
+            find_code_answer(book, step, look_around=not is_new)
         elif not is_new:
-            _find_written_answer(book, step)
+            find_written_answer(book, step)
         if step in missing and step.run and not step.is_own:
             book.concerns.append(
                 f"The notebook lacks {step.title}, which may have been added to the assignment "
@@ -223,90 +179,6 @@ def _after_additions(book: Rebuilt, position: int) -> int:
     while position < len(book.steps) and not book.steps[position].given:
         position += 1
     return position
-
-
-def _find_code_answer(book: Rebuilt, step: Step, look_around: bool) -> None:
-    """A blank stub must not overwrite an answer that stands in another cell."""
-    assert step.given
-    wanted = names_in(step.given.source).functions
-    others = [other for other in book.steps if other is not step and other.is_own]
-    stubs = {cell.text for cell in versions(step.given, book.template)}
-    blanks = {other for other in others if not other.given and other.cell.text in stubs}
-    for blank in blanks:
-        blank.run = False
-    if step.is_own:
-        return
-    for other in (other for other in others if other not in blanks):
-        if other.cell.kind != "code" and defines(other.cell, wanted):
-            if not parse(code := FENCE.sub("", other.cell.source)):
-                book.concerns.append(
-                    f"A text cell seems to hold an answer to {step.title}, but cannot be run."
-                )
-                continue
-            step.cell.source = code
-        elif other.cell.kind == "code" and names_in(other.cell.source).binds & wanted:
-            step.run = False
-        else:
-            continue
-        book.repairs.append(f"The answer to {step.title} was found in another cell.")
-        return
-    # One that is marked by hand must not be recorded as blank.
-    if look_around and step.given.marks.get("grade"):
-        _point_marker_to(book, step, _additions_around(book, step))
-
-
-def _find_written_answer(book: Rebuilt, step: Step) -> None:
-    if step.is_own and step.cell.text:
-        return
-    found = _additions_around(book, step)
-    for question in (s for s in book.steps if s.given and s.slot == step.slot - 1 and s.is_own):
-        lines = added_lines(question.cell.text, _texts_around(book, step))
-        found += [Cell("markdown", "\n".join(lines))] if lines else []
-    _point_marker_to(book, step, found)
-
-
-def _additions_around(book: Rebuilt, step: Step) -> list[Cell]:
-    assert step.given
-    start = end = book.steps.index(step)
-    while start > 0 and book.steps[start - 1].is_added:
-        start -= 1
-    while end + 1 < len(book.steps) and book.steps[end + 1].is_added:
-        end += 1
-    stubs = {cell.text for cell in versions(step.given, book.template)}
-    known = _texts_around(book, step)
-    return [
-        cell
-        for cell in (s.cell for s in book.steps[start : end + 1] if s is not step)
-        if cell.text and cell.text not in stubs and not _is_given_text(cell, known)
-    ]
-
-
-def _texts_around(book: Rebuilt, step: Step) -> list[str]:
-    """The instructor's words next to an answer cell, and all that earlier editions had."""
-    cells = book.template.cells
-    near = [*cells[max(step.slot - 1, 0) : step.slot], *cells[step.slot + 1 : step.slot + 2]]
-    return [c.text for c in (*near, *book.template.earlier) if c.kind != "code" and not c.is_answer]
-
-
-def _is_given_text(cell: Cell, known: list[str]) -> bool:
-    """A short answer may well occur in its question, so it must be about as long as the whole."""
-    whole = [text for text in known if 0.8 * len(text) < len(cell.text) < 1.25 * len(text)]
-    return bool(whole) and not added_lines(cell.text, whole)
-
-
-def _point_marker_to(book: Rebuilt, step: Step, cells: list[Cell]) -> None:
-    if not cells:
-        return
-    if step.cell.kind == "code":
-        step.cell.source = "# The answer is in a cell next to this one."
-    else:
-        step.cell.source = "\n\n".join(cell.source for cell in cells)
-        step.cell.attachments = {k: v for cell in cells for k, v in cell.attachments.items()}
-        moved = {id(cell) for cell in cells if cell.kind != "code"}
-        book.steps = [other for other in book.steps if id(other.cell) not in moved]
-    book.repairs.append(
-        f"The answer to {step.title} was outside its cell; it is shown to the marker."
-    )
 
 
 def _put_set_up_first(book: Rebuilt) -> None:

@@ -12,8 +12,8 @@ from autograder.grading.names import (
     statements,
     unwrapped,
 )
-from autograder.grading.rebuild import Step
 from autograder.grading.session import Session
+from autograder.grading.steps import Step
 
 NOTEBOOK_BUDGET = 10  # in multiples of `cell_seconds`; past it, only answers and tests are run
 ASSIGNMENT_SHARE = 0.1  # of a stopped cell's time, for each of its assignments

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from functools import cached_property
 
 from autograder.grading.names import Names, names_in, statements
-from autograder.grading.rebuild import Rebuilt, Step
+from autograder.grading.steps import Rebuilt, Step
 
 
 class Dependencies:

@@ -16,7 +16,8 @@ from autograder.grading.examining import Examination
 from autograder.grading.inert import inert_bundle, inert_markdown, inert_outputs, note
 from autograder.grading.intake import Intake, Upload, is_notebook_name, take_in
 from autograder.grading.job import Job
-from autograder.grading.rebuild import Rebuilt, Step, rebuild
+from autograder.grading.rebuild import rebuild
+from autograder.grading.steps import Rebuilt, Step
 from autograder.results import StudentResult
 from autograder.sandbox.launcher import Launcher, Policy
 

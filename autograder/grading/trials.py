@@ -11,10 +11,10 @@ from autograder.errors import Stopped
 from autograder.fairness import judge_fairly
 from autograder.grading.inert import Outputs
 from autograder.grading.plain_tests import PlainTests
-from autograder.grading.rebuild import Step
 from autograder.grading.running import Run
 from autograder.grading.selection import Dependencies
 from autograder.grading.session import Session
+from autograder.grading.steps import Step
 from autograder.results import ExerciseResult
 from lecture_lib.judge.records import Suite, Verdict
 

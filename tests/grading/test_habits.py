@@ -66,6 +66,8 @@ def test_full_marks_or_a_flag_with_the_cause(by_command, name):
         assert result["score"] == 13
     else:
         assert (result["score"], result["status"]) == (15, "graded"), result
+        messages = [exercise["message"] for exercise in result["exercises"].values()]
+        assert name in OTHERS or not any(messages)
     for other in (by_command["full"][name], by_command["check"][name]):
         assert [other[key] for key in ("score", "status", "notes")] == [
             result[key] for key in ("score", "status", "notes")
