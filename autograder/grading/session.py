@@ -55,6 +55,7 @@ class Session:
         self.seconds_used = 0.0
         self.heard_text = False  # whether the judge has been given any that the process chose
         self._process: Process | None = None
+        self._described: dict[str, Facts] = {}  # true until the process does anything else
         self._history: list[tuple[float, str, tuple[Any, ...]]] = []
 
     def run(self, seconds: float, method: str, *args: Any) -> Outputs:
@@ -67,13 +68,19 @@ class Session:
     def describe(self, name: str) -> Facts:
         """The judge begins with this, so an exercise's time starts here."""
         self._allow(self.limits.exercise_seconds)
+        if name not in self._described:
+            facts = self._facts(name)
+            self._described = {name: facts}
+        self.heard_text |= bool(self._described[name].variables)
+        return self._described[name]
+
+    def _facts(self, name: str) -> Facts:
         match self._request("describe", name):
             case {
                 "functions": list(functions),
                 "variables": list(variables),
                 "unused": list(unused),
             } as raw:
-                self.heard_text |= bool(variables)
                 return Facts(
                     defined=raw.get("defined") is True,
                     functions=[joined(name) for name in functions],
@@ -144,6 +151,7 @@ class Session:
 
     def _request(self, method: str, *args: Any) -> Any:
         assert self._process
+        self._described = {}
         try:
             return self._process.request(method, *args)
         except Stopped:

@@ -26,6 +26,12 @@ pyplot.title("$x_1$")
 pyplot.uninstall_repl_displayhook()
 del pyplot
 """
+# Python rewrites code that has run a few times, and each child would have to copy those pages.
+REHEARSALS = 10
+REHEARSAL = """
+def rehearsal(x: float) -> float:
+    return (x @ x.T / len(x)).mean()
+"""
 
 
 class Kernel:
@@ -43,7 +49,11 @@ class Kernel:
 
     def warm_up(self, draw: bool) -> None:
         """Pay once, before any fork, for what IPython and Matplotlib set up on first use."""
-        self.shell.run("0", keep_going=True)
+        for _ in range(REHEARSALS):
+            self.shell.run(REHEARSAL, keep_going=True)
+            self.describe("rehearsal")
+            codec.loads(codec.dumps(self.call("rehearsal", [[np.ones((2, 2))], [None]])))
+        self.shell.run("del rehearsal\n0", keep_going=True)
         if draw:
             self.shell.run(FIRST_FIGURE, keep_going=True)
 

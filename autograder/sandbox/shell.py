@@ -6,7 +6,8 @@ import io
 import json
 import re
 import traceback
-from contextlib import redirect_stderr, redirect_stdout
+import warnings
+from contextlib import redirect_stderr, redirect_stdout, suppress
 from typing import Any
 
 from IPython.core.displayhook import DisplayHook
@@ -131,6 +132,14 @@ class Shell(InteractiveShell):
             for error in filter(None, [result.error_before_exec, result.error_in_exec]):
                 OUTPUTS.fail(error)
         return OUTPUTS.take()
+
+    def transform_cell(self, raw_cell: str) -> str:
+        """Looking for magics takes longer than running most cells. One line may be a bare magic."""
+        if "\n" in raw_cell.strip() and not raw_cell.startswith("\n"):
+            with suppress(Exception), warnings.catch_warnings(action="ignore"):
+                ast.parse(raw_cell)
+                return raw_cell if raw_cell.endswith("\n") else raw_cell + "\n"
+        return super().transform_cell(raw_cell)
 
     async def run_ast_nodes(
         self,
