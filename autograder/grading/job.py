@@ -55,7 +55,6 @@ class Job:
     reference_cells: list[str] = field(default_factory=list)
     policy: Policy = Policy()
     full: bool = False
-    fingerprint: str = ""
     visible_suites: dict[str, Suite] = field(default_factory=dict)  # their inputs are no secret
 
     @property

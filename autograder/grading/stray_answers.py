@@ -47,6 +47,8 @@ def find_written_answer(book: Rebuilt, step: Step) -> None:
         return
     found = _additions_around(book, step)
     for question in (s for s in book.steps if s.given and s.slot == step.slot - 1 and s.is_own):
+        if question.is_answer:  # two questions in a row
+            continue
         lines = added_lines(question.cell.text, _texts_around(book, step))
         found += [Cell("markdown", "\n".join(lines))] if lines else []
     _point_marker_to(book, step, found)

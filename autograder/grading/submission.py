@@ -1,12 +1,10 @@
 """Grading one submission, from its files to its result. This is what a worker does."""
 
 import json
-import pickle
 import threading
 import traceback
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import lru_cache
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -36,14 +34,6 @@ class Graded:
     result: StudentResult
     notebooks: dict[str, GradedNotebook] = field(default_factory=dict)
     files: dict[str, bytes] = field(default_factory=dict)
-
-
-def grade_packed(packed_job: bytes, upload: Upload) -> Graded:
-    """For an executor. The job comes from the grader itself, and is unpacked once a worker."""
-    return grade_submission(_unpack(packed_job), upload)
-
-
-_unpack = lru_cache(maxsize=1)(pickle.loads)
 
 
 def grade_submission(job: Job, upload: Upload) -> Graded:

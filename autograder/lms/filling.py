@@ -54,7 +54,9 @@ def fill_in(
             warn(f"{student} {LEFT_ALONE[old.upper()]}, and stays so.")
             continue
         new = ""
-        if standing.score is not None and (standing.is_final or provisional and not standing.unsure):
+        if standing.score is not None and (
+            standing.is_final or provisional and not standing.unsure
+        ):
             new = filled.grades[student] = _grade(standing, overview, sheet.lms, filled)
         elif standing.score is not None:
             withheld.append(student)

@@ -4,11 +4,11 @@ import json
 import shutil
 
 import pytest
+from autograder.grading.loading import read_job
 from edits import add, cell, without_demonstrations
 from support import grade, hand_in, submission
 
 from autograder.course import SEED_FILE, Course
-from autograder.grading.loading import read_job
 from lecture_lib.checking import visible_suite
 
 KEEP = "SEEN.extend(np.ravel(z).tolist())\n"

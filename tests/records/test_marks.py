@@ -227,7 +227,9 @@ def test_a_late_resubmission_never_costs_what_was_earned_on_time(course):
     mark(course, "ada", "confidently_wrong", manual_score=1)
     assert standing(course, "ada") == ("graded", "16", "0")
     do(course, "feedback")
-    assert both.replace("earns 15.", "earns 16.") in page_of(course, "ada").read_text(encoding="utf-8")
+    assert both.replace("earns 15.", "earns 16.") in page_of(course, "ada").read_text(
+        encoding="utf-8"
+    )
 
     do(course, "extend", "ada", "--days", 18)  # now the late one could be worth 17.1
     assert standing(course, "ada") == ("needs_review", "16", "2")
