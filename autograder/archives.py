@@ -20,7 +20,7 @@ MAX_FILES = 50_000
 
 
 @dataclass(frozen=True, eq=False)
-class Entry:
+class Member:
     parts: tuple[str, ...]
     size: int
     open: Callable[[], IO[bytes]]
@@ -32,7 +32,7 @@ class Entry:
 
 
 @contextmanager
-def open_download(path: Path) -> Iterator[list[Entry]]:
+def open_download(path: Path) -> Iterator[list[Member]]:
     """The files of a download, which can be read until the block ends."""
     if path.is_dir():
         yield _checked(path, _folder_entries(path))
@@ -47,14 +47,14 @@ def open_download(path: Path) -> Iterator[list[Entry]]:
         ) from error
 
 
-def _folder_entries(folder: Path) -> Iterator[Entry]:
+def _folder_entries(folder: Path) -> Iterator[Member]:
     for path in folder.rglob("*"):
         if path.is_symlink() or path.is_file():
             parts = path.relative_to(folder).parts
-            yield Entry(parts, path.lstat().st_size, partial(io.FileIO, path), path.is_symlink())
+            yield Member(parts, path.lstat().st_size, partial(io.FileIO, path), path.is_symlink())
 
 
-def _zip_entries(path: Path, archive: zipfile.ZipFile) -> Iterator[Entry]:
+def _zip_entries(path: Path, archive: zipfile.ZipFile) -> Iterator[Member]:
     for info in archive.infolist():
         name = PureWindowsPath(info.filename)  # which takes both kinds of slash, and drives
         if name.anchor or ".." in name.parts:
@@ -67,10 +67,10 @@ def _zip_entries(path: Path, archive: zipfile.ZipFile) -> Iterator[Entry]:
         if name.parts and not info.filename.endswith(("/", "\\")):
             is_link = stat.S_ISLNK(info.external_attr >> 16)
             # zipfile never reads past the declared size, so the limit can rest on it.
-            yield Entry(name.parts, info.file_size, partial(archive.open, info), is_link)
+            yield Member(name.parts, info.file_size, partial(archive.open, info), is_link)
 
 
-def _checked(path: Path, found: Iterator[Entry]) -> list[Entry]:
+def _checked(path: Path, found: Iterator[Member]) -> list[Member]:
     entries = list(islice(found, MAX_FILES + 1))
     if len(entries) > MAX_FILES or sum(entry.size for entry in entries) > MAX_GIGABYTES * 2**30:
         raise CourseError(

@@ -17,8 +17,8 @@ class Submission(Answers, Protocol):
 
 def judge_fairly(suite: Suite, answers: Submission, earlier: Mapping[str, str]) -> Verdict:
     """`earlier` holds the statuses of the answers that have been judged so far."""
-    facts = answers.describe(suite.name)
-    used = [name for name in suite.earlier if name in facts.functions + facts.variables]
+    described = answers.describe(suite.name)
+    used = [name for name in suite.earlier if name in described.functions + described.variables]
     statuses = {earlier.get(name, "passed") for name in used}
     # A right loop can run for ever on a wrong helper, so that is not the first thing to try.
     own = _judge(suite, answers) if statuses <= {"passed", "partial"} else None

@@ -94,7 +94,7 @@ def _exercise(function: Function) -> tuple[Suite, LocalAnswers]:
 
 
 def _works(suite: Suite, answers: LocalAnswers) -> bool:
-    return all(tried.right for tried in attempt(suite, suite.groups[0], answers))
+    return all(tried.right for tried in attempt(suite, suite.aspects[0], answers))
 
 
 def _against_own_loss(suite: Suite, answers: LocalAnswers, verdict: Verdict) -> str:
@@ -109,9 +109,9 @@ def _against_own_loss(suite: Suite, answers: LocalAnswers, verdict: Verdict) -> 
             raise ValueError
         return value.item()
 
-    failed = [group for group in suite.groups if not verdict.aspects.get(group.name, True)]
-    group = (failed or suite.groups)[0]
-    tried = min(attempt(suite, group, answers), key=lambda tried: tried.right)
+    failed = [aspect for aspect in suite.aspects if not verdict.aspects.get(aspect.name, True)]
+    aspect = (failed or suite.aspects)[0]
+    tried = min(attempt(suite, aspect, answers), key=lambda tried: tried.right)
     try:
         measured = slopes(own_loss, list(tried.case.args.values()), tried.case.expected)
     except ValueError:

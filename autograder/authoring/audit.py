@@ -53,7 +53,7 @@ def suite_problems(assignment: Assignment, suite: Suite, shown: bool = True) -> 
 
 def _memorising(visible: Suite, hidden: Suite) -> Iterator[str]:
     """Answers that return the visible results: looked up by input, or replayed in order."""
-    cases = [case for group in visible.groups for case in group.cases]
+    cases = [case for aspect in visible.aspects for case in aspect.cases]
     table = {codec.dumps(list(case.args.values())): case.expected for case in cases}
     replay = itertools.cycle(cases)
     for answer in (

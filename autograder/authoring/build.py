@@ -10,7 +10,7 @@ from autograder.errors import CourseError
 from autograder.files import write_atomically
 from lecture_lib.judge import codec
 
-FORMAT = 2  # raise it when the judge's records change, and every build draws the suites again
+FORMAT = 3  # raise it when the judge's records change, and every build draws the suites again
 
 
 def checks_text(assignment: Assignment, stored: Path) -> str:

@@ -18,7 +18,15 @@ from lecture_lib.gradients import slopes
 from lecture_lib.judge.answers import LocalAnswers, plain
 from lecture_lib.judge.call_log import Recorder, read_calls
 from lecture_lib.judge.compare import same
-from lecture_lib.judge.records import Case, Group, KnownMistake, Portable, Probe, Suite, Variant
+from lecture_lib.judge.records import (
+    Case,
+    DrawnAspect,
+    DrawnMistake,
+    DrawnProbe,
+    Portable,
+    Suite,
+    Variant,
+)
 from lecture_lib.judge.scoring import NUMERIC_TOLERANCE, attempt, judge
 
 VISIBLE_SEED = "visible"
@@ -53,10 +61,10 @@ def _suite(assignment: Assignment, exercise: Exercise, seed: str) -> Suite:
         name=exercise.name,
         points=float(exercise.points),
         hints=list(exercise.hints),
-        groups=[_group(assignment, exercise, aspect, seed) for aspect in exercise.aspects],
+        aspects=[_drawn(assignment, exercise, aspect, seed) for aspect in exercise.aspects],
         mistakes=[],
         probes=[
-            Probe(says=p.says) if isinstance(p, Clue) else Probe(term=p.name, rest=p.rest)
+            DrawnProbe(says=p.says) if isinstance(p, Clue) else DrawnProbe(term=p.name, rest=p.rest)
             for p in exercise.probes
         ],
         earlier=order[: order.index(exercise.name)],
@@ -67,13 +75,13 @@ def _suite(assignment: Assignment, exercise: Exercise, seed: str) -> Suite:
     )
 
 
-def _group(assignment: Assignment, exercise: Exercise, aspect: Aspect, seed: str) -> Group:
+def _drawn(assignment: Assignment, exercise: Exercise, aspect: Aspect, seed: str) -> DrawnAspect:
     # Hashed, so that inputs seen by a student's code say nothing of the seed or of other inputs.
     digest = hashlib.sha256(f"{seed}/{exercise.name}/{aspect.name}".encode()).digest()
     rng = np.random.default_rng(list(digest))
     cases = [_case(assignment, exercise, aspect, args) for args in aspect.draw(rng)]
     shuffled = [cases[index] for index in rng.permutation(len(cases))]
-    return Group(aspect.name, aspect.share, aspect.advice, shuffled, aspect.watch)
+    return DrawnAspect(aspect.name, aspect.share, aspect.advice, shuffled, aspect.watch)
 
 
 def _case(
@@ -172,21 +180,21 @@ def _with_watched_loop(assignment: Assignment, exercise: Exercise) -> Exercise |
     return None
 
 
-def _observe(assignment: Assignment, suite: Suite, mistake: Mistake) -> KnownMistake | None:
+def _observe(assignment: Assignment, suite: Suite, mistake: Mistake) -> DrawnMistake | None:
     """None if these inputs do not expose the mistake, which `course audit` reports."""
     answers = LocalAnswers(assignment.namespace_with(suite.name, mistake))
-    for group in suite.groups:
-        attempts = attempt(suite, group, answers)
+    for drawn in suite.aspects:
+        attempts = attempt(suite, drawn, answers)
         failed = [tried for tried in attempts if not tried.right]
         if not failed:
             continue
         if mistake.sign:
             re.compile(mistake.sign)
-            return KnownMistake(mistake.says, group.name, [], mistake.sign)
+            return DrawnMistake(mistake.says, drawn.name, [], mistake.sign)
         if all(tried.outcome.error for tried in failed):
             raise CourseError(
                 f"This mistake of {suite.name} only raises, as many others would, so it needs a "
                 f"`sign`: {mistake.says}\n  It fails with: {failed[0].failure}"
             )
-        return KnownMistake(mistake.says, group.name, [tried.value for tried in attempts])
+        return DrawnMistake(mistake.says, drawn.name, [tried.value for tried in attempts])
     return None

@@ -15,10 +15,10 @@ from nbgrader.converters import GenerateAssignment
 from nbgrader.preprocessors import SaveCells
 from traitlets.config import Config
 
+from autograder.cells import read_cells
 from autograder.course import Course
 from autograder.errors import CourseError
 from autograder.files import files_under, write_folder
-from autograder.grading.cells import read_cells
 from autograder.records.editions import (
     Edition,
     given_files,

@@ -4,14 +4,14 @@ import re
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from autograder.grading.cells import Cell
+from autograder.cells import Cell
 from autograder.grading.companions import (
     earlier_names,
     is_named_in,
 )
 from autograder.grading.job import Template
-from autograder.grading.names import names_in
 from autograder.grading.rebuild import rebuild
+from autograder.names import names_in
 
 LIKELY = 0.3  # the share of an assignment's text or functions by which it is recognised
 

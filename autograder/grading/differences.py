@@ -4,7 +4,7 @@ import ast
 import re
 from difflib import SequenceMatcher
 
-from autograder.grading.names import names_in, parse
+from autograder.names import names_in, parse
 
 MAX_WORDS = 3000  # longer texts are compared line by line, and exactly
 ALIKE = 0.6

@@ -8,9 +8,9 @@ import builtins
 import re
 from dataclasses import dataclass, replace
 
-from autograder.grading.inert import Outputs, errors_in
 from autograder.grading.plain_tests import failure_output
 from autograder.grading.running import Run
+from autograder.grading.sanitize import Outputs, errors_in
 from autograder.grading.steps import Step
 from autograder.grading.trials import Trial, Trials, verdict_on
 from lecture_lib.judge.records import Suite, Verdict
@@ -57,7 +57,7 @@ def _may_tell(trial: Trial, suites: dict[str, Suite], test: Step) -> bool:
     if trial.result.status in ("passed", "unattempted", "timeout"):
         return False
     suite, message = suites[test.grade_id], trial.result.message
-    for sentence in [m.says for m in suite.mistakes] + [group.advice for group in suite.groups]:
+    for sentence in [m.says for m in suite.mistakes] + [aspect.advice for aspect in suite.aspects]:
         message = message.replace(sentence, "")
     # A factor, an offset or a shape is a number of the answer's choosing.
     return trial.heard_text or bool(re.search(r"\d", message))
@@ -67,9 +67,9 @@ def _judged(trial: Trial, suite: Suite, visible: Verdict) -> Trial:
     assert trial.verdict
     known = next((m.says for m in suite.mistakes if m.says == trial.verdict.cause), "")
     if visible.status == "passed":
-        failed = [g for g in suite.groups if not trial.verdict.aspects.get(g.name, True)][:1]
+        failed = [g for g in suite.aspects if not trial.verdict.aspects.get(g.name, True)][:1]
         cause = "It is right on the check's own inputs, but not on others of the same kind."
-        kinds = [f"They test: {group.name}. {group.advice}".strip() for group in failed]
+        kinds = [f"They test: {aspect.name}. {aspect.advice}".strip() for aspect in failed]
         raised = _built_in_error(trial.result.message)
         message = " ".join([cause, *kinds, *([f"It raised {raised}."] if raised else [])])
     else:

@@ -9,12 +9,12 @@ from dataclasses import dataclass, field
 
 from autograder.grading.disclosure import disclose
 from autograder.grading.failures import explain_losses
-from autograder.grading.inert import Outputs, inert_outputs
 from autograder.grading.job import Job
 from autograder.grading.plain_tests import PlainTests
 from autograder.grading.running import Run, Stop
-from autograder.grading.selection import Dependencies
+from autograder.grading.sanitize import Outputs, safe_outputs
 from autograder.grading.session import Session
+from autograder.grading.skip_cells import Dependencies
 from autograder.grading.steps import Rebuilt, Step
 from autograder.grading.trials import Trial, Trials
 from autograder.results import ExerciseResult
@@ -108,4 +108,4 @@ class Examination:
         verdict = Verdict(status, message=result.message, aspects=trial.verdict.aspects)
         card = {"data": verdict_bundle(test.grade_id, verdict), "metadata": {}}
         number = {"output_type": "execute_result", "data": {"text/plain": repr(result.score)}}
-        return [{"output_type": "display_data", **card}, *inert_outputs([number])]
+        return [{"output_type": "display_data", **card}, *safe_outputs([number])]

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from autograder.grading.cells import CONFLICT
-from autograder.grading.inert import Outputs, errors_in
-from autograder.grading.names import Names, compiles, names_in
+from autograder.cells import CONFLICT
 from autograder.grading.running import Stop
-from autograder.grading.selection import Dependencies
+from autograder.grading.sanitize import Outputs, errors_in
+from autograder.grading.skip_cells import Dependencies
 from autograder.grading.steps import Step
+from autograder.names import Names, compiles, names_in
 from autograder.results import ExerciseResult
 
 # After these the code may be right, and only the grader's machine or limits in the way.

@@ -6,8 +6,8 @@ import zipfile
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
+from autograder.cells import read_cells
 from autograder.course import RECEIPTS
-from autograder.grading.cells import read_cells
 from autograder.grading.companions import (
     beside,
     is_named_in,

@@ -5,8 +5,8 @@ from functools import cached_property
 
 from autograder.authoring.assignment import Assignment
 from autograder.authoring.suites import VISIBLE_SEED, draw_suites
-from autograder.grading.cells import Cell
-from autograder.grading.names import imported_modules, names_in
+from autograder.cells import Cell
+from autograder.names import imported_modules, names_in
 from autograder.sandbox.launcher import Policy
 from lecture_lib.judge.records import Suite
 

@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 
-from autograder.grading.cells import Cell
+from autograder.cells import Cell
 from autograder.grading.differences import added_lines
-from autograder.grading.editions import is_dropped
+from autograder.grading.former_cells import is_dropped
 from autograder.grading.job import Template
-from autograder.grading.names import names_in
+from autograder.names import names_in
 
 Matches = dict[int, int]  # from a submitted cell's position to the instructor's
 

@@ -5,10 +5,10 @@ from functools import cached_property
 from typing import Any
 
 from autograder.errors import Stopped
-from autograder.grading.inert import Outputs, errors_in
-from autograder.grading.names import definitions, names_in
+from autograder.grading.sanitize import Outputs, errors_in
 from autograder.grading.session import Session
 from autograder.grading.steps import Rebuilt, Step
+from autograder.names import definitions, names_in
 from autograder.results import ExerciseResult
 
 COMPARING_BUILTINS = {"all", "any", "abs", "isinstance", "len", "round"}

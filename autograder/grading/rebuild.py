@@ -2,14 +2,14 @@
 
 from dataclasses import replace
 
-from autograder.grading.cells import Cell
+from autograder.cells import Cell
 from autograder.grading.differences import added_code
-from autograder.grading.editions import former_cells, versions
+from autograder.grading.former_cells import former_cells, versions
 from autograder.grading.job import Template
 from autograder.grading.matching import defines, match_cells
-from autograder.grading.names import compiles
 from autograder.grading.steps import Rebuilt, Step
 from autograder.grading.stray_answers import FENCE, find_code_answer, find_written_answer
+from autograder.names import compiles
 
 
 def rebuild(submitted: list[Cell], template: Template, judged: bool) -> Rebuilt:

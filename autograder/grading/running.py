@@ -4,16 +4,16 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from autograder.errors import Stopped
-from autograder.grading.inert import Outputs, note
-from autograder.grading.names import (
+from autograder.grading.sanitize import Outputs, note
+from autograder.grading.session import Session
+from autograder.grading.steps import Step
+from autograder.names import (
     is_assignment,
     is_definition,
     makes_a_call,
     statements,
     unwrapped,
 )
-from autograder.grading.session import Session
-from autograder.grading.steps import Step
 
 NOTEBOOK_BUDGET = 10  # in multiples of `cell_seconds`; past it, only answers and tests are run
 ASSIGNMENT_SHARE = 0.1  # of a stopped cell's time, for each of its assignments

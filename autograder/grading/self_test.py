@@ -5,9 +5,9 @@ import pickle
 from dataclasses import replace
 
 from autograder.errors import CourseError
-from autograder.grading.inert import errors_in
 from autograder.grading.intake import Upload
 from autograder.grading.job import Job
+from autograder.grading.sanitize import errors_in
 from autograder.grading.submission import grade_submission, launcher_for, release_launcher
 from autograder.sandbox.inspection import inspect_confinement
 

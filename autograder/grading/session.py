@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
+from autograder.cells import joined
 from autograder.errors import CourseError, Stopped
-from autograder.grading.cells import joined
-from autograder.grading.inert import Outputs, inert_outputs
+from autograder.grading.sanitize import Outputs, safe_outputs
 from autograder.sandbox.launcher import Launcher
 from autograder.sandbox.process import STARTUP_SECONDS, Process
 from lecture_lib.judge.answers import ERROR_LIMIT, PRINT_LIMIT, plain
-from lecture_lib.judge.records import Facts, Outcome
+from lecture_lib.judge.records import Description, Outcome
 
 
 class Reference:
@@ -55,33 +55,33 @@ class Session:
         self.seconds_used = 0.0
         self.heard_text = False  # whether the judge has been given any that the process chose
         self._process: Process | None = None
-        self._described: dict[str, Facts] = {}  # true until the process does anything else
+        self._described: dict[str, Description] = {}  # true until the process does anything else
         self._history: list[tuple[float, str, tuple[Any, ...]]] = []
 
     def run(self, seconds: float, method: str, *args: Any) -> Outputs:
         """Run a cell. One that raises `Stopped` is left out when the notebook is run again."""
         self._allow(seconds)
-        outputs = inert_outputs(self._request(method, *args))
+        outputs = safe_outputs(self._request(method, *args))
         self._history.append((seconds, method, args))
         return outputs
 
-    def describe(self, name: str) -> Facts:
+    def describe(self, name: str) -> Description:
         """The judge begins with this, so an exercise's time starts here."""
         self._allow(self.limits.exercise_seconds)
         if name not in self._described:
-            facts = self._facts(name)
-            self._described = {name: facts}
+            described = self._facts(name)
+            self._described = {name: described}
         self.heard_text |= bool(self._described[name].variables)
         return self._described[name]
 
-    def _facts(self, name: str) -> Facts:
+    def _facts(self, name: str) -> Description:
         match self._request("describe", name):
             case {
                 "functions": list(functions),
                 "variables": list(variables),
                 "unused": list(unused),
             } as raw:
-                return Facts(
+                return Description(
                     defined=raw.get("defined") is True,
                     functions=[joined(name) for name in functions],
                     variables=[joined(name)[:40] for name in variables[:5]],

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from autograder.grading.cells import Cell
+from autograder.cells import Cell
 from autograder.grading.job import Template
 
 

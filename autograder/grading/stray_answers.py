@@ -2,12 +2,12 @@
 
 import re
 
-from autograder.grading.cells import Cell
+from autograder.cells import Cell
 from autograder.grading.differences import added_lines
-from autograder.grading.editions import versions
+from autograder.grading.former_cells import versions
 from autograder.grading.matching import defines
-from autograder.grading.names import names_in, parse
 from autograder.grading.steps import Rebuilt, Step
+from autograder.names import names_in, parse
 
 FENCE = re.compile(r"^\s*```\w*\s*$\n?", re.MULTILINE)
 
@@ -38,7 +38,7 @@ def find_code_answer(book: Rebuilt, step: Step, look_around: bool) -> None:
         book.repairs.append(f"The answer to {step.title} was found in another cell.")
         return
     # One that is marked by hand must not be recorded as blank.
-    if look_around and step.given.marks.get("grade"):
+    if look_around and step.given.roles.get("grade"):
         _point_marker_to(book, step, _additions_around(book, step))
 
 

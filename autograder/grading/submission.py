@@ -11,10 +11,10 @@ from typing import Any
 from autograder.authoring.notebooks import KERNEL
 from autograder.errors import CourseError
 from autograder.grading.examining import Examination
-from autograder.grading.inert import inert_bundle, inert_markdown, inert_outputs, note
 from autograder.grading.intake import Intake, Upload, is_notebook_name, take_in
 from autograder.grading.job import Job
 from autograder.grading.rebuild import rebuild
+from autograder.grading.sanitize import note, safe_bundle, safe_markdown, safe_outputs
 from autograder.grading.steps import Rebuilt, Step
 from autograder.results import StudentResult
 from autograder.sandbox.launcher import Launcher, Policy
@@ -123,7 +123,7 @@ def _graded_notebook(book: Rebuilt, run: Examination) -> GradedNotebook:
             graded.answers[step.grade_id] = cell["source"] if step.is_own or not step.run else None
         if step.is_test:
             graded.scores[step.grade_id] = run.results[step].score
-        elif step.given and step.given.marks.get("grade"):
+        elif step.given and step.given.roles.get("grade"):
             graded.scores[step.grade_id] = 0.0 if step.is_answer and not step.is_own else None
     return graded
 
@@ -132,16 +132,16 @@ def _cell(book: Rebuilt, step: Step, run: Examination) -> dict[str, Any]:
     given, own = step.given, step.cell
     metadata = dict(given.metadata) if given else {}
     if given and step.grade_id in book.template.checksums:
-        metadata["nbgrader"] = given.marks | {"checksum": book.template.checksums[step.grade_id]}
+        metadata["nbgrader"] = given.roles | {"checksum": book.template.checksums[step.grade_id]}
     cell: dict[str, Any] = {"cell_type": own.kind, "metadata": metadata, "source": own.source}
     if given and not step.is_own and own.kind == given.kind:
         cell["source"] = book.template.full_source(given)
         if given.attachments:
             cell["attachments"] = given.attachments
     elif own.kind != "code":
-        cell |= {"cell_type": "markdown", "source": inert_markdown(own.source)}
+        cell |= {"cell_type": "markdown", "source": safe_markdown(own.source)}
         if own.attachments:
-            bundles = {name: inert_bundle(bundle) for name, bundle in own.attachments.items()}
+            bundles = {name: safe_bundle(bundle) for name, bundle in own.attachments.items()}
             pictures = {
                 name: {m: v for m, v in b.items() if m != "text/plain"}
                 for name, b in bundles.items()
@@ -149,7 +149,7 @@ def _cell(book: Rebuilt, step: Step, run: Examination) -> dict[str, Any]:
             cell["attachments"] = {name: bundle for name, bundle in pictures.items() if bundle}
     if own.kind == "code":
         outputs = run.outputs.get(step)
-        if outputs is None and (outputs := inert_outputs(own.outputs)):
+        if outputs is None and (outputs := safe_outputs(own.outputs)):
             outputs.insert(0, note("Saved with the notebook, and not run again."))
         cell |= {"outputs": outputs, "execution_count": None}
     return cell

@@ -9,11 +9,11 @@ from dataclasses import dataclass, field
 
 from autograder.errors import Stopped
 from autograder.fairness import judge_fairly
-from autograder.grading.inert import Outputs
 from autograder.grading.plain_tests import PlainTests
 from autograder.grading.running import Run
-from autograder.grading.selection import Dependencies
+from autograder.grading.sanitize import Outputs
 from autograder.grading.session import Session
+from autograder.grading.skip_cells import Dependencies
 from autograder.grading.steps import Step
 from autograder.results import ExerciseResult
 from lecture_lib.judge.records import Suite, Verdict

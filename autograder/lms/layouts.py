@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, tzinfo
 from pathlib import PurePosixPath
 
-from autograder.archives import Entry
+from autograder.archives import Member
 from autograder.course import TIMESTAMP
 from autograder.errors import CourseError
 from autograder.records.facts import ANONYMOUS, BLACKBOARD, BRIGHTSPACE, CANVAS, MOODLE, PLAIN
@@ -34,7 +34,7 @@ class Parcel:
 
     key: str  # what the LMS calls the student
     name: str
-    files: list[tuple[str, Entry]] = field(default_factory=list)
+    files: list[tuple[str, Member]] = field(default_factory=list)
     order: int = 0  # higher is later; 0 where the download does not tell
     time: datetime | None = None
     late: bool | None = None
@@ -46,7 +46,7 @@ class Download:
     parcels: list[Parcel]
     title: str = ""  # the LMS's name for the assignment
 
-    def placed(self) -> set[Entry]:
+    def placed(self) -> set[Member]:
         return {entry for parcel in self.parcels for _, entry in parcel.files}
 
 
@@ -58,7 +58,7 @@ class Expected:
     zone: tzinfo | None
 
 
-def recognise(entries: list[Entry], expected: Expected) -> Download:
+def recognise(entries: list[Member], expected: Expected) -> Download:
     """The layout that explains most files, if it explains half of the notebooks."""
     files = {entry: entry.parts for entry in entries if not entry.is_link}
     while _is_wrapped(list(files.values()), expected):
@@ -95,7 +95,7 @@ def _is_wrapped(paths: list[tuple[str, ...]], expected: Expected) -> bool:
     return depths != [2] and not inside & {expected.assignment, *expected.notebooks}
 
 
-def _moodle(files: dict[Entry, tuple[str, ...]]) -> Download:
+def _moodle(files: dict[Member, tuple[str, ...]]) -> Download:
     """The number is a participant's or a group's, and only the worksheet tells which."""
     parcels: dict[tuple[str, str], Parcel] = {}
     for entry, parts in files.items():
@@ -105,7 +105,7 @@ def _moodle(files: dict[Entry, tuple[str, ...]]) -> Download:
     return Download(MOODLE, list(parcels.values()))
 
 
-def _brightspace(files: dict[Entry, tuple[str, ...]], expected: Expected) -> Download:
+def _brightspace(files: dict[Member, tuple[str, ...]], expected: Expected) -> Download:
     """What its two numbers mean is not known, so they only keep folders apart."""
     parcels: dict[tuple[str, ...], Parcel] = {}
     for entry, parts in files.items():
@@ -131,7 +131,7 @@ def _brightspace(files: dict[Entry, tuple[str, ...]], expected: Expected) -> Dow
     return Download(BRIGHTSPACE, list(parcels.values()))
 
 
-def _blackboard(flat: dict[Entry, str], expected: Expected) -> Download:
+def _blackboard(flat: dict[Member, str], expected: Expected) -> Download:
     parcels: dict[tuple[str, str], Parcel] = {}
     people: dict[str, tuple[str, str]] = {}
     for entry, name in flat.items():
@@ -165,7 +165,7 @@ def _blackboard(flat: dict[Entry, str], expected: Expected) -> Download:
     )
 
 
-def _canvas(flat: dict[Entry, str]) -> Download:
+def _canvas(flat: dict[Member, str]) -> Download:
     """It holds only each user's current attempt, however many files that has."""
     readings = [found for entry, name in flat.items() if (found := _canvas_readings(entry, name))]
     # `_12_345_` may also be part of a student's or a file's name. Canvas numbers attachments as
@@ -180,7 +180,7 @@ def _canvas(flat: dict[Entry, str]) -> Download:
     return Download(ANONYMOUS if anonymous else CANVAS, list(parcels.values()))
 
 
-def _canvas_readings(entry: Entry, name: str) -> list[Parcel]:
+def _canvas_readings(entry: Member, name: str) -> list[Parcel]:
     def reading(student: str, key: str, file: str, order: int) -> Parcel:
         bare = student.removesuffix("_LATE").removeprefix("LATE_")
         return Parcel(key, bare, [(file, entry)], order, late=bare != student)
@@ -194,7 +194,7 @@ def _canvas_readings(entry: Entry, name: str) -> list[Parcel]:
     return found
 
 
-def _plain(files: dict[Entry, tuple[str, ...]], expected: Expected) -> Download:
+def _plain(files: dict[Member, tuple[str, ...]], expected: Expected) -> Download:
     """`ada/...`, nbgrader's `ada/<assignment>/...`, `ada.ipynb` or `ada_<assignment>.zip`."""
     parcels: dict[str, Parcel] = {}
     for entry, (first, *rest) in files.items():

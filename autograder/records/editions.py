@@ -10,10 +10,10 @@ from nbgrader import api
 from sqlalchemy import delete
 
 from autograder import stored
+from autograder.cells import Cell, read_cells
 from autograder.course import Course
 from autograder.errors import CourseError
 from autograder.files import digest_of, files_under
-from autograder.grading.cells import Cell, read_cells
 from autograder.grading.job import Template
 from autograder.records.gradebook import COMMENT, GRADE, NOTEBOOK, Mirror
 from autograder.records.tasks import Task, list_tasks
@@ -103,7 +103,7 @@ def adopt_edition(course: Course, assignment: str, gradebook: api.Gradebook) -> 
 
 
 def points_in(cells: list[Cell]) -> dict[str, float]:
-    return {c.grade_id: c.points for c in cells if c.marks.get("grade") or c.marks.get("task")}
+    return {c.grade_id: c.points for c in cells if c.roles.get("grade") or c.roles.get("task")}
 
 
 def given_files(course: Course, assignment: str) -> dict[str, bytes]:
@@ -158,7 +158,7 @@ def _wanted_cells(template: Template) -> dict[tuple[Any, str], dict[str, Any]]:
             ("task", api.TaskCell, worth),
             ("solution", api.SolutionCell, {}),
         ):
-            if cell.marks.get(role):
+            if cell.roles.get(role):
                 wanted[model, cell.grade_id] = values
         wanted[api.SourceCell, cell.grade_id] = {
             "cell_type": cell.kind,

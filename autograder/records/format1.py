@@ -9,9 +9,9 @@ from nbgrader import api
 
 from autograder import stored
 from autograder.authoring.assignment import Assignment
+from autograder.cells import read_cells
 from autograder.course import SECRET, Course
 from autograder.files import files_under, write_atomically
-from autograder.grading.cells import read_cells
 from autograder.grading.intake import read_upload
 from autograder.records.facts import ANONYMOUS, CANVAS, MOODLE, PLAIN, Attempt, Facts, Work
 from autograder.records.roster import Person, Roster

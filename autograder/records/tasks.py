@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
+from autograder.cells import Cell, joined, read_cells
 from autograder.files import digest_of
-from autograder.grading.cells import Cell, joined, read_cells
 from autograder.grading.job import Template
-from autograder.grading.names import names_in
+from autograder.names import names_in
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ def list_tasks(templates: list[Template], numbered: bool) -> list[Task]:
     for template in templates:
         questions = 0
         for cell in filter(_is_task, template.cells):
-            has_points = bool(cell.marks.get("grade") or cell.marks.get("task"))
+            has_points = bool(cell.roles.get("grade") or cell.roles.get("task"))
             written = has_points and not cell.is_test
             questions += written
             title = f"Question {questions}" if written and numbered else cell.grade_id
@@ -40,7 +40,7 @@ def list_tasks(templates: list[Template], numbered: bool) -> list[Task]:
 
 
 def _is_task(cell: Cell) -> bool:
-    return bool(cell.is_answer or cell.marks.get("grade") or cell.marks.get("task"))
+    return bool(cell.is_answer or cell.roles.get("grade") or cell.roles.get("task"))
 
 
 def answer_digests(templates: list[Template], files: Mapping[str, bytes]) -> dict[str, str]:
@@ -59,13 +59,13 @@ def answer_digests(templates: list[Template], files: Mapping[str, bytes]) -> dic
 
 
 def _read_for(task: Cell, cells: list[Cell], own: list[Cell], template: Template) -> list[Cell]:
-    if task.marks.get("task"):  # its work may be anywhere
+    if task.roles.get("task"):  # its work may be anywhere
         return own
     if task.kind != "code":
         return [task] if task in own or task.attachments else []
     wanted = {task.grade_id} if task.is_answer else _answers_tested_by(task, template)
     read = [cell for cell in own if cell.grade_id in wanted]
-    if task.is_answer and task.marks.get("grade"):
+    if task.is_answer and task.roles.get("grade"):
         read += _added_beside(task, cells, own)
     names = set(names_in(task.source).reads)
     pending = [cell for cell in own if cell.kind == "code" and cell not in read]

@@ -97,8 +97,10 @@ def _deciding(value: Any) -> Any:
     if isinstance(value, np.random.Generator):
         return value.bit_generator.state
     if isinstance(value, np.ndarray):
-        return value.shape, (np.round(value.astype(float), 5) + 0).tobytes()
-    return f"{value:.5g}" if isinstance(value, float) else value
+        return value.shape, (
+            np.round(value * np.pi, 5) + 0
+        ).tobytes()  # no short decimal is then a tie
+    return f"{value * np.pi:.5g}" if isinstance(value, float) else value
 
 
 def _job_files(course: Course, assignment: str) -> dict[str, bytes]:

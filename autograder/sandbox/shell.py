@@ -23,7 +23,7 @@ TIMEIT = re.compile(
 )
 
 
-class Outputs:
+class Collector:
     """The current cell's outputs. Past the notebook's allowance, only errors and results stay."""
 
     def __init__(self) -> None:
@@ -84,7 +84,7 @@ class Outputs:
         return self.allowance >= 0
 
 
-OUTPUTS = Outputs()
+OUTPUTS = Collector()
 
 
 class _Stream(io.TextIOBase):

@@ -5,8 +5,8 @@ from functools import cache
 from pathlib import Path
 
 from autograder.authoring.assignment import Assignment
+from autograder.cells import read_cells
 from autograder.course import PACKAGED
-from autograder.grading.cells import read_cells
 from autograder.grading.intake import Upload, add_files, take_in
 from autograder.grading.job import Job, Template
 from autograder.grading.submission import grade_intake, launcher_for

@@ -18,7 +18,7 @@ import numpy as np
 
 from lecture_lib.judge.call_log import Recorder
 from lecture_lib.judge.codec import NUMERIC_KINDS
-from lecture_lib.judge.records import Facts, Outcome, Portable
+from lecture_lib.judge.records import Description, Outcome, Portable
 
 PRINT_LIMIT = 600
 ERROR_LIMIT = 200
@@ -29,7 +29,7 @@ class Answers(Protocol):
 
     def call(self, name: str, calls: list[list[Any]]) -> list[Outcome]: ...
 
-    def describe(self, name: str) -> Facts: ...
+    def describe(self, name: str) -> Description: ...
 
 
 class LocalAnswers:
@@ -75,29 +75,31 @@ class LocalAnswers:
                 outcome.line = line.strip()[:ERROR_LIMIT]
         return outcome
 
-    def describe(self, name: str) -> Facts:
+    def describe(self, name: str) -> Description:
         if not callable(self.namespace.get(name)):
-            return Facts()
-        facts = Facts(defined=True, unused=_unused_arguments(self.namespace[name]))
+            return Description()
+        described = Description(defined=True, unused=_unused_arguments(self.namespace[name]))
         pending, seen = [name], {name}
         while pending:
             current = pending.pop()
             if current not in self.namespace:  # perhaps an answer whose cell has failed
-                facts.functions.append(current)
+                described.functions.append(current)
                 continue
             value = self.namespace[current]
             home = value.__name__ if inspect.ismodule(value) else getattr(value, "__module__", "")
-            facts.uses_sklearn |= str(home).startswith("sklearn")
+            described.uses_sklearn |= str(home).startswith("sklearn")
             if isinstance(value, np.ndarray | numbers.Number):
-                facts.variables.append(current)
+                described.variables.append(current)
             elif callable(value) and current != name:
-                facts.functions.append(current)
+                described.functions.append(current)
             for operation, target in self._own_code(value):
-                facts.uses_sklearn |= operation == "IMPORT_NAME" and target.startswith("sklearn")
+                described.uses_sklearn |= operation == "IMPORT_NAME" and target.startswith(
+                    "sklearn"
+                )
                 if operation == "LOAD_GLOBAL" and target not in seen:
                     seen.add(target)
                     pending.append(target)
-        return facts
+        return described
 
     def _own_code(self, value: Any) -> Iterator[tuple[str, Any]]:
         """The instructions of a function or class that was written in the notebook."""

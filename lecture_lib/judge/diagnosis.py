@@ -1,4 +1,4 @@
-"""Why an answer failed a group of cases: known mistakes first, then general evidence."""
+"""Why an answer failed an aspect: known mistakes first, then general evidence."""
 
 import re
 from dataclasses import dataclass, field
@@ -8,8 +8,8 @@ import numpy as np
 
 from lecture_lib.judge.answers import Answers
 from lecture_lib.judge.compare import as_numbers, as_parts, same
-from lecture_lib.judge.evidence import Trial, explain, is_decisive
-from lecture_lib.judge.records import Case, Facts, Group, Outcome, Probe, Suite
+from lecture_lib.judge.evidence import Comparison, explain, is_decisive
+from lecture_lib.judge.records import Case, Description, DrawnAspect, DrawnProbe, Outcome, Suite
 
 NO_PATTERN = "The values are not the expected ones, and they fit no mistake that the check knows."
 ERROR_ADVICE = {
@@ -28,7 +28,7 @@ ERROR_ADVICE = {
 
 
 @dataclass
-class Attempt:
+class Tried:
     """One case and what came of it. `value` is the result in the form in which it is compared."""
 
     case: Case
@@ -48,24 +48,30 @@ class Attempt:
 
 
 def diagnose(
-    suite: Suite, group: Group, attempts: list[Attempt], answers: Answers, facts: Facts
+    suite: Suite,
+    aspect: DrawnAspect,
+    attempts: list[Tried],
+    answers: Answers,
+    described: Description,
 ) -> tuple[str, str]:
     """The message for the learner, and its gist."""
     failed = [attempt for attempt in attempts if not attempt.right]
     crash = next((attempt.outcome for attempt in failed if attempt.outcome.error), None)
     raised = _raised(crash) if crash else ""
-    if says := _known_mistake(suite, group, attempts):
+    if says := _known_mistake(suite, aspect, attempts):
         return f"Likely cause: {says} {raised}".strip(), says
-    if names := _unused_arguments(failed[0].case, facts):
+    if names := _unused_arguments(failed[0].case, described):
         return f"{names} {raised}".strip(), names
     if crash:
         advice = next((a for sign, a in ERROR_ADVICE.items() if re.search(sign, crash.error)), "")
         found, gist = f"{raised} {advice}", f"It raised {crash.error.partition(':')[0]}."
     else:
-        found = gist = _from_values(suite, attempts, answers, explained=bool(group.advice))
-    if facts.variables:
-        found += f" It reads {_names(facts.variables)} from the notebook, not from its arguments."
-    return f"{group.advice} {found}".strip(), group.advice or gist
+        found = gist = _from_values(suite, attempts, answers, explained=bool(aspect.advice))
+    if described.variables:
+        found += (
+            f" It reads {_names(described.variables)} from the notebook, not from its arguments."
+        )
+    return f"{aspect.advice} {found}".strip(), aspect.advice or gist
 
 
 def _names(names: list[str]) -> str:
@@ -77,10 +83,10 @@ def _raised(outcome: Outcome) -> str:
     return f"It raised `{outcome.error.strip()}`{where}."
 
 
-def _known_mistake(suite: Suite, group: Group, attempts: list[Attempt]) -> str:
+def _known_mistake(suite: Suite, aspect: DrawnAspect, attempts: list[Tried]) -> str:
     failures = [a.failure for a in attempts if a.complaint or a.outcome.error]
     for mistake in sorted(suite.mistakes, key=lambda mistake: bool(mistake.sign)):
-        if mistake.group != group.name:
+        if mistake.aspect != aspect.name:
             continue
         if mistake.sign:
             if any(re.search(mistake.sign, failure, re.DOTALL) for failure in failures):
@@ -95,15 +101,17 @@ def _known_mistake(suite: Suite, group: Group, attempts: list[Attempt]) -> str:
     return ""
 
 
-def _unused_arguments(case: Case, facts: Facts) -> str:
-    unused = [name for position, name in enumerate(case.args) if position in facts.unused]
+def _unused_arguments(case: Case, described: Description) -> str:
+    unused = [name for position, name in enumerate(case.args) if position in described.unused]
     if not unused:
         return ""
-    instead = f" It reads {_names(facts.variables)} from the notebook." if facts.variables else ""
+    instead = (
+        f" It reads {_names(described.variables)} from the notebook." if described.variables else ""
+    )
     return f"Your function never uses its argument {_names(unused)}.{instead}"
 
 
-def _from_values(suite: Suite, attempts: list[Attempt], answers: Answers, explained: bool) -> str:
+def _from_values(suite: Suite, attempts: list[Tried], answers: Answers, explained: bool) -> str:
     failed = [attempt for attempt in attempts if not attempt.right]
     if silent := next((a.outcome for a in failed if a.outcome.value is None), None):
         if silent.printed:
@@ -111,15 +119,15 @@ def _from_values(suite: Suite, attempts: list[Attempt], answers: Answers, explai
         return "Your function returned None. Is a `return` missing?"
     if complaint := next((attempt.complaint for attempt in failed if attempt.complaint), ""):
         return complaint
-    trials = [Trial(a.case.args, a.value, a.case.expected) for a in attempts]
-    finding = explain(trials, "your result", suite.parts)
+    comparisons = [Comparison(a.case.args, a.value, a.case.expected) for a in attempts]
+    finding = explain(comparisons, "your result", suite.parts)
     # A wrong shape or a plain factor is the whole story. Anything vaguer gains from the probes.
-    if suite.parts or not is_decisive(trials):
+    if suite.parts or not is_decisive(comparisons):
         finding = f"{finding} {_from_probes(suite, attempts, answers)}".strip()
     return finding or ("" if explained else NO_PATTERN)
 
 
-def _from_probes(suite: Suite, attempts: list[Attempt], answers: Answers) -> str:
+def _from_probes(suite: Suite, attempts: list[Tried], answers: Answers) -> str:
     """Call the answer again on simpler arguments, to find the term at fault."""
     findings = []
     for index, probe in enumerate(suite.probes):
@@ -127,7 +135,7 @@ def _from_probes(suite: Suite, attempts: list[Attempt], answers: Answers) -> str
         calls = [a.case.args | variant.changes for a, variant in zip(attempts, variants)]
         outcomes = answers.call(suite.name, [list(args.values()) for args in calls])
         simple = [
-            Trial(args, viewed(suite, outcome.value), variant.expected)
+            Comparison(args, viewed(suite, outcome.value), variant.expected)
             for args, outcome, variant in zip(calls, outcomes, variants)
         ]
         if probe.term:
@@ -137,34 +145,36 @@ def _from_probes(suite: Suite, attempts: list[Attempt], answers: Answers) -> str
     return " ".join(findings).strip()
 
 
-def _right(suite: Suite, trials: list[Trial]) -> bool:
-    return all(same(t.got, t.expected, suite.tolerance, squeeze=True) for t in trials)
+def _right(suite: Suite, comparisons: list[Comparison]) -> bool:
+    return all(same(t.got, t.expected, suite.tolerance, squeeze=True) for t in comparisons)
 
 
-def _split(suite: Suite, probe: Probe, attempts: list[Attempt], rest: list[Trial]) -> str:
+def _split(suite: Suite, probe: DrawnProbe, attempts: list[Tried], rest: list[Comparison]) -> str:
     """Judge a term (the result less the result without it) and the rest, each by itself."""
     term = [
-        Trial(
+        Comparison(
             a.case.args,
             _minus(a.value, r.got, r.expected),
             _minus(a.case.expected, r.expected, r.expected),
         )
         for a, r in zip(attempts, rest)
     ]
-    if any(trial.got is None for trial in term):
+    if any(comparison.got is None for comparison in term):
         return ""
     # With both wrong, the answer may not be a sum at all, and the split would blame the innocent.
     if not (_right(suite, rest) or _right(suite, term)):
         return ""
     sentences = []
-    for name, trials in ((probe.rest, rest), (probe.term, term)):
+    for name, comparisons in ((probe.rest, rest), (probe.term, term)):
         subject = f"{name[0].upper()}{name[1:]}"
-        if _right(suite, trials):
+        if _right(suite, comparisons):
             sentences.append(f"{subject} is right.")
         elif suite.parts:
-            sentences.append(f"In {name}, {explain(trials, name, suite.parts, only_faults=True)}")
+            sentences.append(
+                f"In {name}, {explain(comparisons, name, suite.parts, only_faults=True)}"
+            )
         else:
-            sentences.append(explain(trials, name, []) or f"{subject} is wrong.")
+            sentences.append(explain(comparisons, name, []) or f"{subject} is wrong.")
     return " ".join(sentences)
 
 

@@ -1,6 +1,6 @@
 """What wrong values reveal by themselves, with no catalogue of mistakes.
 
-Each finding holds on every trial at once, and states what was seen before what it suggests.
+Each finding holds on every comparison at once, and states what was seen before what it suggests.
 """
 
 from collections.abc import Callable, Iterator
@@ -17,21 +17,23 @@ TOLERANCE = 1e-5
 
 
 @dataclass
-class Trial:
+class Comparison:
     args: dict[str, Any]
     got: Any
     expected: Any
 
 
-def explain(trials: list[Trial], subject: str, parts: list[str], only_faults: bool = False) -> str:
+def explain(
+    comparisons: list[Comparison], subject: str, parts: list[str], only_faults: bool = False
+) -> str:
     """A sentence about `subject` ("your result"), or "" when the values show no pattern."""
-    if isinstance(trials[0].expected, tuple):
-        return _explain_parts(trials, parts, only_faults)
-    numbers = [Trial(t.args, as_numbers(t.got), as_numbers(t.expected)) for t in trials]
+    if isinstance(comparisons[0].expected, tuple):
+        return _explain_parts(comparisons, parts, only_faults)
+    numbers = [Comparison(t.args, as_numbers(t.got), as_numbers(t.expected)) for t in comparisons]
     if any(t.expected is None for t in numbers):
         return ""
-    for raw, trial in zip(trials, numbers):
-        if trial.got is None:
+    for raw, comparison in zip(comparisons, numbers):
+        if comparison.got is None:
             kind = raw.got if isinstance(raw.got, str) else f"a {type(raw.got).__name__}"
             return _sentence(subject, f"is not a number or a regular array of numbers: {kind}.")
     with np.errstate(all="ignore"):
@@ -51,8 +53,8 @@ def explain(trials: list[Trial], subject: str, parts: list[str], only_faults: bo
     return ""
 
 
-def is_decisive(trials: list[Trial]) -> bool:
-    numbers = [Trial(t.args, as_numbers(t.got), as_numbers(t.expected)) for t in trials]
+def is_decisive(comparisons: list[Comparison]) -> bool:
+    numbers = [Comparison(t.args, as_numbers(t.got), as_numbers(t.expected)) for t in comparisons]
     if any(t.got is None or t.expected is None for t in numbers):
         return True
     return bool(_shape(numbers) or _constant(numbers) or _factor(numbers))
@@ -62,19 +64,22 @@ def _sentence(subject: str, finding: str) -> str:
     return f"{subject[0].upper()}{subject[1:]} {finding}"
 
 
-def _explain_parts(trials: list[Trial], names: list[str], only_faults: bool) -> str:
-    count = len(trials[0].expected)
+def _explain_parts(comparisons: list[Comparison], names: list[str], only_faults: bool) -> str:
+    count = len(comparisons[0].expected)
     names = names or [f"value {number + 1}" for number in range(count)]
-    results = [parts for t in trials if (parts := as_parts(t.got, count)) is not None]
-    if len(results) < len(trials):
+    results = [parts for t in comparisons if (parts := as_parts(t.got, count)) is not None]
+    if len(results) < len(comparisons):
         return f"The function should return {count} values: `return {', '.join(names)}`."
     for order in list(permutations(range(count)))[1:]:
         reordered = ([parts[i] for i in order] for parts in results)
-        if all(same(got, t.expected, TOLERANCE) for got, t in zip(reordered, trials)):
+        if all(same(got, t.expected, TOLERANCE) for got, t in zip(reordered, comparisons)):
             return f"The values are right but in another order. Return `{', '.join(names)}`."
     sentences = []
     for index, name in enumerate(names):
-        part = [Trial(t.args, got[index], t.expected[index]) for got, t in zip(results, trials)]
+        part = [
+            Comparison(t.args, got[index], t.expected[index])
+            for got, t in zip(results, comparisons)
+        ]
         if all(same(t.got, t.expected, TOLERANCE) for t in part):
             sentences += [] if only_faults else [f"`{name}` is right."]
         else:
@@ -82,41 +87,41 @@ def _explain_parts(trials: list[Trial], names: list[str], only_faults: bool) -> 
     return " ".join(sentences)
 
 
-def _all(trials: list[Trial], transform: Callable[[np.ndarray], Any]) -> bool:
+def _all(comparisons: list[Comparison], transform: Callable[[np.ndarray], Any]) -> bool:
     """Whether every result is the expected one, transformed."""
-    return all(same(t.got, transform(t.expected), TOLERANCE) for t in trials)
+    return all(same(t.got, transform(t.expected), TOLERANCE) for t in comparisons)
 
 
-def _shape(trials: list[Trial]) -> str:
-    trial = next((t for t in trials if t.got.shape != t.expected.shape), None)
-    if trial is None:
+def _shape(comparisons: list[Comparison]) -> str:
+    comparison = next((t for t in comparisons if t.got.shape != t.expected.shape), None)
+    if comparison is None:
         return ""
-    got, expected = trial.got.shape, trial.expected.shape
+    got, expected = comparison.got.shape, comparison.expected.shape
     seen = f"has shape {got} where {expected} is expected."
-    if _all(trials, np.transpose):
+    if _all(comparisons, np.transpose):
         return f"is transposed: it {seen}"
     if expected == ():
         for name, reduce in (("mean", np.mean), ("sum", np.sum), ("largest entry", np.max)):
-            if all(t.got.size and same(reduce(t.got), t.expected, TOLERANCE) for t in trials):
+            if all(t.got.size and same(reduce(t.got), t.expected, TOLERANCE) for t in comparisons):
                 return f"is an array, but should be one number: the {name} of that array."
         return f"has shape {got}, but should be one number. A sum or a mean may be missing."
     if got == ():
         return f"is one number, but should have shape {expected}. A reduction may lack its `axis`."
-    if all(same(t.got.ravel(), t.expected.ravel(), TOLERANCE) for t in trials):
+    if all(same(t.got.ravel(), t.expected.ravel(), TOLERANCE) for t in comparisons):
         return f"holds the right numbers, but {seen}"
     if len(got) == 2 and len(expected) == 1 and got[0] == got[1] == expected[0]:
         return f"{seen} A column (m, 1) combined with a flat array (m,) broadcasts to (m, m)."
-    if all(t.got.ndim == t.expected.ndim for t in trials):
+    if all(t.got.ndim == t.expected.ndim for t in comparisons):
         for name, cut in (("first", np.s_[..., 1:]), ("last", np.s_[..., :-1])):
-            if all(t.got.ndim and same(t.got, t.expected[cut], TOLERANCE) for t in trials):
+            if all(t.got.ndim and same(t.got, t.expected[cut], TOLERANCE) for t in comparisons):
                 return f"lacks its {name} {'column' if len(got) > 1 else 'entry'}: it {seen}"
     if len(got) > len(expected):
         return f"{seen} An axis that should be summed away is left: look at `*` against `@`."
     return f"{seen} Follow the shapes through each line, and look at each `axis`."
 
 
-def _not_finite(trials: list[Trial]) -> str:
-    if all(np.isfinite(t.got[np.isfinite(t.expected)]).all() for t in trials):
+def _not_finite(comparisons: list[Comparison]) -> str:
+    if all(np.isfinite(t.got[np.isfinite(t.expected)]).all() for t in comparisons):
         return ""
     return (
         "holds NaN or infinity. These come from an overflow, a division by zero, the mean of "
@@ -124,20 +129,22 @@ def _not_finite(trials: list[Trial]) -> str:
     )
 
 
-def _constant(trials: list[Trial]) -> str:
-    if all(not t.got.any() for t in trials):
+def _constant(comparisons: list[Comparison]) -> str:
+    if all(not t.got.any() for t in comparisons):
         return "is zero (or False) on all of these inputs."
-    if len(trials) > 2 and all(same(t.got, trials[0].got, TOLERANCE) for t in trials):
-        varies = not all(same(t.expected, trials[0].expected, TOLERANCE) for t in trials)
+    if len(comparisons) > 2 and all(
+        same(t.got, comparisons[0].got, TOLERANCE) for t in comparisons
+    ):
+        varies = not all(same(t.expected, comparisons[0].expected, TOLERANCE) for t in comparisons)
         return "is the same on all of these inputs." if varies else ""
     return ""
 
 
-def _quantities(trials: list[Trial]) -> Iterator[tuple[str, np.ndarray]]:
-    """The sizes and scalar arguments that vary enough over the trials to be recognised."""
+def _quantities(comparisons: list[Comparison]) -> Iterator[tuple[str, np.ndarray]]:
+    """The sizes and scalar arguments that vary enough over the comparisons to be recognised."""
     found: dict[str, list[float]] = {}
-    for trial in trials:
-        for name, value in trial.args.items():
+    for comparison in comparisons:
+        for name, value in comparison.args.items():
             if isinstance(value, int | float):
                 found.setdefault(f"`{name}`", []).append(value)
             elif isinstance(value, np.ndarray) and value.ndim:
@@ -151,7 +158,7 @@ def _quantities(trials: list[Trial]) -> Iterator[tuple[str, np.ndarray]]:
                     )
                     found.setdefault(f"the norm of `{name}`", []).append(np.hypot.reduce(value))
     for name, values in found.items():
-        if len(values) == len(trials) > 2 and len(set(values)) > 1:
+        if len(values) == len(comparisons) > 2 and len(set(values)) > 1:
             yield name, np.array(values, dtype=float)
 
 
@@ -166,20 +173,20 @@ def _number(value: float) -> str:
     return str(fraction) if np.isclose(float(fraction), value, rtol=1e-4) else f"{value:.4g}"
 
 
-def _factor(trials: list[Trial]) -> str:
+def _factor(comparisons: list[Comparison]) -> str:
     """A factor between result and expectation that is constant, or follows a size or argument."""
-    if any(t.got.shape != t.expected.shape or t.got.any() != t.expected.any() for t in trials):
+    if any(t.got.shape != t.expected.shape or t.got.any() != t.expected.any() for t in comparisons):
         return ""
-    trials = [t for t in trials if t.expected.any()]
-    ratios = np.array([np.vdot(t.got, t.expected) / np.sum(t.expected**2) for t in trials])
-    scaled = all(same(t.got, r * t.expected, TOLERANCE) for t, r in zip(trials, ratios))
-    if len(trials) < 2 or not scaled or np.allclose(ratios, 1):
+    comparisons = [t for t in comparisons if t.expected.any()]
+    ratios = np.array([np.vdot(t.got, t.expected) / np.sum(t.expected**2) for t in comparisons])
+    scaled = all(same(t.got, r * t.expected, TOLERANCE) for t, r in zip(comparisons, ratios))
+    if len(comparisons) < 2 or not scaled or np.allclose(ratios, 1):
         return ""
     if _steady(ratios):
         if np.isclose(ratios[0], -1):
             return "has the right size but the wrong sign."
         return f"is {_number(ratios[0])} times the right value: a constant factor is off."
-    quantities = list(_quantities(trials))
+    quantities = list(_quantities(comparisons))
     forms = [(f"times {name}", q) for name, q in quantities]
     forms += [(f"divided by {name}", 1 / q) for name, q in quantities]
     forms += [(f"times the square of {name}", q**2) for name, q in quantities]
@@ -193,22 +200,22 @@ def _factor(trials: list[Trial]) -> str:
         if _steady(rest := ratios / form):
             more = "" if np.isclose(rest[0], 1) else f", and times {_number(rest[0])}"
             return f"is the right value {words}{more}."
-    if all(t.expected.size > 2 and np.ptp(t.expected) for t in trials):
+    if all(t.expected.size > 2 and np.ptp(t.expected) for t in comparisons):
         return "has the right proportions, but all of it is scaled by a wrong factor."
     return ""
 
 
-def _offset(trials: list[Trial]) -> str:
-    offsets = np.array([np.mean(t.got - t.expected) for t in trials])
-    if not all(same(t.got, t.expected + o, TOLERANCE) for t, o in zip(trials, offsets)):
+def _offset(comparisons: list[Comparison]) -> str:
+    offsets = np.array([np.mean(t.got - t.expected) for t in comparisons])
+    if not all(same(t.got, t.expected + o, TOLERANCE) for t, o in zip(comparisons, offsets)):
         return ""
-    if len(trials) > 1 and _steady(offsets):
+    if len(comparisons) > 1 and _steady(offsets):
         return f"is too {'large' if offsets[0] > 0 else 'small'} by {_number(abs(offsets[0]))}."
-    for name, quantity in _quantities(trials):
+    for name, quantity in _quantities(comparisons):
         if _steady(rest := offsets / quantity):
             times = "" if np.isclose(abs(rest[0]), 1) else f"{_number(abs(rest[0]))} times "
             return f"is too {'large' if rest[0] > 0 else 'small'} by {times}{name}."
-    if all(t.expected.size > 2 for t in trials):
+    if all(t.expected.size > 2 for t in comparisons):
         return "is off by the same amount in every entry: one added term is wrong or missing."
     return ""
 
@@ -230,17 +237,17 @@ TRANSFORMS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
 }
 
 
-def _relabelled(trials: list[Trial]) -> str:
+def _relabelled(comparisons: list[Comparison]) -> str:
     for finding, transform in TRANSFORMS.items():
-        if _all(trials, transform):
+        if _all(comparisons, transform):
             return finding
-    if all(same(np.maximum(t.got, 0), t.expected, TOLERANCE) for t in trials):
+    if all(same(np.maximum(t.got, 0), t.expected, TOLERANCE) for t in comparisons):
         return "is right except that it goes below 0 where it should stop at 0."
-    if all(np.abs(t.got - t.expected).max() < 0.01 * np.abs(t.expected).max() for t in trials):
+    if all(np.abs(t.got - t.expected).max() < 0.01 * np.abs(t.expected).max() for t in comparisons):
         return (
             "is within 1% but not exact. Look for rounding, or a small added or mistyped constant."
         )
-    if all(same(np.sort(t.got, None), np.sort(t.expected, None), TOLERANCE) for t in trials):
+    if all(same(np.sort(t.got, None), np.sort(t.expected, None), TOLERANCE) for t in comparisons):
         return "holds the right numbers in another order."
     return ""
 
@@ -251,13 +258,15 @@ PLACES: dict[int, dict[str, Any]] = {
 }
 
 
-def _place(trials: list[Trial]) -> str:
+def _place(comparisons: list[Comparison]) -> str:
     """Errors confined to one place, such as the bias, or sparing only that place."""
-    if len({t.expected.ndim for t in trials}) > 1 or not all(t.expected.size for t in trials):
+    if len({t.expected.ndim for t in comparisons}) > 1 or not all(
+        t.expected.size for t in comparisons
+    ):
         return ""
-    wrong = [~agree(t.got, t.expected, TOLERANCE) for t in trials]
+    wrong = [~agree(t.got, t.expected, TOLERANCE) for t in comparisons]
     # Labels and counts agree in a given place by chance too often to tell anything.
-    if all((t.expected == np.round(t.expected)).all() for t in trials):
+    if all((t.expected == np.round(t.expected)).all() for t in comparisons):
         return ""
     for name, index in PLACES.get(wrong[0].ndim, {}).items():
         if all(w.sum() == w[index].sum() for w in wrong):
@@ -269,15 +278,15 @@ def _place(trials: list[Trial]) -> str:
     return ""
 
 
-def _rows(trials: list[Trial]) -> str:
+def _rows(comparisons: list[Comparison]) -> str:
     """Each row or column off by a number of its own."""
-    if not all(t.expected.ndim == 2 for t in trials):
+    if not all(t.expected.ndim == 2 for t in comparisons):
         return ""
     for axis, line in ((1, "row"), (0, "column")):
-        if max(t.expected.shape[axis] for t in trials) < 3:
+        if max(t.expected.shape[axis] for t in comparisons) < 3:
             continue
         for words, gap in (("factor", np.divide), ("added amount", np.subtract)):
-            gaps = [gap(t.got, t.expected) for t in trials]
+            gaps = [gap(t.got, t.expected) for t in comparisons]
             if all(np.allclose(g, g.take([0], axis), rtol=1e-4) for g in gaps):
                 return (
                     f"is off by one {words} in each {line}: look at the term that belongs to a "
@@ -286,22 +295,23 @@ def _rows(trials: list[Trial]) -> str:
     return ""
 
 
-def _samples(trials: list[Trial]) -> str:
+def _samples(comparisons: list[Comparison]) -> str:
     """With one result for each sample: errors that keep to one end, one label or one sign."""
-    if not all(t.expected.ndim and len(t.expected) > 1 for t in trials):
+    if not all(t.expected.ndim and len(t.expected) > 1 for t in comparisons):
         return ""
     wrong = [
-        ~agree(t.got, t.expected, TOLERANCE).reshape(len(t.got), -1).all(axis=1) for t in trials
+        ~agree(t.got, t.expected, TOLERANCE).reshape(len(t.got), -1).all(axis=1)
+        for t in comparisons
     ]
     every = np.concatenate(wrong)
     if len(every) < 20:  # too few to rule out chance
         return ""
-    if all(np.shape(t.args.get("y", 0)) == w.shape for t, w in zip(trials, wrong)):
-        labels = np.concatenate([t.args["y"] for t in trials])
+    if all(np.shape(t.args.get("y", 0)) == w.shape for t, w in zip(comparisons, wrong)):
+        labels = np.concatenate([t.args["y"] for t in comparisons])
         if len(at_fault := set(labels[every])) == 1 and every.sum() > 5 and len(set(labels)) > 1:
             return f"is wrong only for samples whose label is {at_fault.pop():g}."
-    if all(t.expected.ndim == 1 for t in trials):
-        negative = np.concatenate([t.expected for t in trials]) < 0
+    if all(t.expected.ndim == 1 for t in comparisons):
+        negative = np.concatenate([t.expected for t in comparisons]) < 0
         for words, where in (("negative", negative), ("positive or zero", ~negative)):
             if 5 < where.sum() < len(where) - 5 and (every == where).all():
                 return f"is wrong exactly where the right value is {words}."

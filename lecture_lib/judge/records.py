@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-Status = Literal["passed", "partial", "failed", "unattempted", "timeout"]
+ExerciseStatus = Literal["passed", "partial", "failed", "unattempted", "timeout"]
 # What is asked of a loop's calls to its gradient. `autograder.rubric.Aspect` explains each.
 Watch = Literal["", "path", "batches", "new batches"]
 
@@ -77,7 +77,7 @@ class Case:
 
 
 @dataclass
-class Group:
+class DrawnAspect:
     """The cases of one aspect. They earn its share of the points together or not at all."""
 
     name: str
@@ -88,17 +88,17 @@ class Group:
 
 
 @dataclass
-class KnownMistake:
-    """Recognised by its values on the first group that it fails, or by a sign in the failure."""
+class DrawnMistake:
+    """Recognised by its values on the first aspect that it fails, or by a sign in the failure."""
 
     says: str
-    group: str
+    aspect: str
     values: list[Any]
     sign: str = ""
 
 
 @dataclass
-class Probe:
+class DrawnProbe:
     """What it means when an answer is right on a variant: a sentence, or a term switched off."""
 
     says: str = ""
@@ -111,9 +111,9 @@ class Suite:
     name: str
     points: float
     hints: list[str]
-    groups: list[Group]
-    mistakes: list[KnownMistake]
-    probes: list[Probe]
+    aspects: list[DrawnAspect]
+    mistakes: list[DrawnMistake]
+    probes: list[DrawnProbe]
     earlier: list[str]
     tolerance: float
     parts: list[str]
@@ -135,7 +135,7 @@ class Outcome:
 
 
 @dataclass
-class Facts:
+class Description:
     """What an answer's code refers to, its helpers included."""
 
     defined: bool = False
@@ -147,7 +147,7 @@ class Facts:
 
 @dataclass
 class Verdict:
-    status: Status
+    status: ExerciseStatus
     share: float = 0.0
     message: str = ""  # holds no inputs, so it is safe to show after a hidden test
     cause: str = ""  # the message's gist, the same for everyone who made this mistake

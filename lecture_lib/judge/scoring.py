@@ -6,9 +6,9 @@ import numpy as np
 
 from lecture_lib.judge.answers import Answers
 from lecture_lib.judge.compare import as_numbers, same
-from lecture_lib.judge.diagnosis import Attempt, diagnose, viewed
+from lecture_lib.judge.diagnosis import Tried, diagnose, viewed
 from lecture_lib.judge.loops import judge_calls
-from lecture_lib.judge.records import Case, Group, Outcome, Suite, Verdict, Watch
+from lecture_lib.judge.records import Case, DrawnAspect, Outcome, Suite, Verdict, Watch
 
 BLEMISH_KEEPS = 0.75  # of the points, for right values with a changed argument or a spare axis
 NUMERIC_TOLERANCE = 1e-2  # central differences are far coarser than the reference gradient
@@ -16,29 +16,31 @@ SKLEARN_NOTE = "This answer hands the job to scikit-learn. The exercise is to wr
 
 
 def judge(suite: Suite, answers: Answers, with_example: bool = True) -> Verdict:
-    facts = answers.describe(suite.name)
-    if not facts.defined:
+    described = answers.describe(suite.name)
+    if not described.defined:
         return Verdict("unattempted", message=f"There is no function called `{suite.name}`.")
     with np.errstate(all="ignore"):
-        first = attempt(suite, suite.groups[0], answers)
+        first = attempt(suite, suite.aspects[0], answers)
         if all(_is_stub(suite, a.outcome) for a in first):
             return Verdict(
                 "unattempted",
                 message="Not written yet. Replace the line `raise NotImplementedError()` with your code.",
             )
-        # The first group is the ordinary inputs. Failing those, edge cases are right only by luck.
+        # The first aspect is the ordinary inputs. Failing those, edge cases are right only by luck.
         tried = [first]
         if all(a.right for a in first):
-            tried += [attempt(suite, group, answers) for group in suite.groups[1:]]
-        verdict = Verdict("passed", uses_sklearn=facts.uses_sklearn)
-        for group, attempts in zip(suite.groups, tried):
-            verdict.aspects[group.name] = all(a.right for a in attempts)
-            if verdict.aspects[group.name]:
-                verdict.share += group.share
+            tried += [attempt(suite, aspect, answers) for aspect in suite.aspects[1:]]
+        verdict = Verdict("passed", uses_sklearn=described.uses_sklearn)
+        for aspect, attempts in zip(suite.aspects, tried):
+            verdict.aspects[aspect.name] = all(a.right for a in attempts)
+            if verdict.aspects[aspect.name]:
+                verdict.share += aspect.share
             elif not verdict.message:
-                verdict.message, verdict.cause = diagnose(suite, group, attempts, answers, facts)
+                verdict.message, verdict.cause = diagnose(
+                    suite, aspect, attempts, answers, described
+                )
                 if with_example:
-                    verdict.example = _example(suite, group, [a for a in attempts if not a.right])
+                    verdict.example = _example(suite, aspect, [a for a in attempts if not a.right])
     if verdict.share and (blemish := _blemish([a for attempts in tried for a in attempts])):
         verdict.share *= BLEMISH_KEEPS
         verdict.message = f"{verdict.message} {blemish}".strip()
@@ -47,23 +49,23 @@ def judge(suite: Suite, answers: Answers, with_example: bool = True) -> Verdict:
         verdict.status = "partial" if verdict.share else "failed"
     else:
         verdict.share = 1.0
-    if facts.uses_sklearn:
+    if described.uses_sklearn:
         verdict.message = f"{verdict.message} {SKLEARN_NOTE}".strip()
     return verdict
 
 
-def attempt(suite: Suite, group: Group, answers: Answers) -> list[Attempt]:
-    outcomes = answers.call(suite.name, [list(case.args.values()) for case in group.cases])
+def attempt(suite: Suite, aspect: DrawnAspect, answers: Answers) -> list[Tried]:
+    outcomes = answers.call(suite.name, [list(case.args.values()) for case in aspect.cases])
     return [
-        _assess(suite, group.watch, case, outcome) for case, outcome in zip(group.cases, outcomes)
+        _assess(suite, aspect.watch, case, outcome) for case, outcome in zip(aspect.cases, outcomes)
     ]
 
 
-def _assess(suite: Suite, watch: Watch, case: Case, outcome: Outcome) -> Attempt:
+def _assess(suite: Suite, watch: Watch, case: Case, outcome: Outcome) -> Tried:
     if _size(outcome.value) > 50 * _size(case.expected) + 2000:
         # A view or a property may need the square of this much memory.
-        return Attempt(case, outcome, "<too large>", "Your result is far larger than it should be.")
-    result = Attempt(case, outcome, viewed(suite, outcome.value))
+        return Tried(case, outcome, "<too large>", "Your result is far larger than it should be.")
+    result = Tried(case, outcome, viewed(suite, outcome.value))
     if outcome.error or outcome.value is None:
         return result
     if case.accept is not None:
@@ -111,7 +113,7 @@ def _is_stub(suite: Suite, outcome: Outcome) -> bool:
     return outcome.error == "NotImplementedError" and outcome.raised_in == suite.name
 
 
-def _blemish(attempts: list[Attempt]) -> str:
+def _blemish(attempts: list[Tried]) -> str:
     for tried in attempts:
         for position, name in enumerate(tried.case.args):
             if position in tried.outcome.changed:
@@ -127,7 +129,7 @@ def _blemish(attempts: list[Attempt]) -> str:
     return ""
 
 
-def _example(suite: Suite, group: Group, failed: list[Attempt]) -> str:
+def _example(suite: Suite, aspect: DrawnAspect, failed: list[Tried]) -> str:
     """The smallest failing input, with both results."""
     small = min(failed, key=lambda a: _size(list(a.case.args.values())))
     rows = dict(small.case.args)
@@ -137,7 +139,7 @@ def _example(suite: Suite, group: Group, failed: list[Attempt]) -> str:
     else:
         if not small.outcome.error:
             rows[f"yours{compared}"] = small.value
-        one_of_many = small.case.accept or "batches" in group.watch
+        one_of_many = small.case.accept or "batches" in aspect.watch
         rows["one right answer" if one_of_many else f"expected{compared}"] = small.case.expected
     if small.case.numeric is not None:
         rows["finite differences"] = small.case.numeric

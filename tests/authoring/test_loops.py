@@ -85,7 +85,7 @@ def test_every_function_handed_to_an_answer_takes_the_documented_names():
     }
     found = set()
     for name in HOME:
-        for case in (case for group in visible_suite(name).groups for case in group.cases):
+        for case in (case for group in visible_suite(name).aspects for case in group.cases):
             for args in (case.args, *(variant.changes for variant in case.variants)):
                 for argument, function in args.items():
                     if isinstance(function, Portable):

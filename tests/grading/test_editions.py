@@ -7,10 +7,10 @@ import pytest
 from edits import add, cell, index, strip
 from support import blank, submission
 
-from autograder.grading.cells import read_cells
+from autograder.cells import read_cells
 from autograder.grading.job import Template
 from autograder.grading.rebuild import rebuild
-from autograder.grading.selection import Dependencies
+from autograder.grading.skip_cells import Dependencies
 
 QUESTION, ANSWER = "confidently_wrong", "question-confidently_wrong"
 EXERCISES = ["sigmoid", "predict", "logistic_loss", "logistic_gradient", "gradient_descent"]

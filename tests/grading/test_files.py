@@ -10,7 +10,7 @@ from edits import add
 from nbformat import v4
 from support import blank, grade, hand_in, submission
 
-from autograder.grading.cells import read_cells
+from autograder.cells import read_cells
 from autograder.grading.intake import Upload, read_upload, take_in
 from autograder.grading.job import Template
 from autograder.settings import Limits

@@ -4,11 +4,11 @@ import json
 import shutil
 
 import pytest
-from autograder.grading.loading import read_job
 from edits import add, cell, without_demonstrations
 from support import grade, hand_in, submission
 
 from autograder.course import SEED_FILE, Course
+from autograder.records.office import open_office
 from lecture_lib.checking import visible_suite
 
 KEEP = "SEEN.extend(np.ravel(z).tolist())\n"
@@ -46,7 +46,7 @@ TELLERS = {
 
 def told(suite):
     """What `tell()` gives once it has seen this suite's first input."""
-    return eval(TELL, {"SEEN": entries(suite.groups[0].cases[0].args["z"])})
+    return eval(TELL, {"SEEN": entries(suite.aspects[0].cases[0].args["z"])})
 
 
 def entries(value):
@@ -59,13 +59,13 @@ def graded(pristine_course, tmp_path_factory):
     (course.root / SEED_FILE).write_text("a seed that stays the same")
     for name, notebook in TELLERS.items():
         hand_in(course, name, notebook)
-    groups = visible_suite("sigmoid").groups
+    groups = visible_suite("sigmoid").aspects
     known = [x for group in groups for case in group.cases for x in entries(case.args["z"])]
     picky = telling(sigmoid=f"if not set(SEEN) <= set({known}): raise KeyError(tell())\n{RIGHT}")
     hand_in(course, "only on hidden inputs", picky)
     hand_in(course, "crash", telling(predict="return X @ theta[1:] > 0"))
-    job, authored = read_job(course, "01_logistic")
-    job.add_judge(authored, course.seed, catalogue=False)
+    with open_office(course) as office:
+        job, _ = office.ledger("01_logistic").job
     secret = told(job.suites["sigmoid"])
     assert secret != told(visible_suite("sigmoid"))
     shown = {}

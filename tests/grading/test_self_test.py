@@ -11,8 +11,8 @@ import pytest
 from confinement_probes import needs_landlock  # noqa: F401
 from support import hand_in, run_course, submission
 
+from autograder.cells import read_cells
 from autograder.errors import CourseError
-from autograder.grading.cells import read_cells
 from autograder.grading.intake import Upload
 from autograder.grading.job import Job, Template
 from autograder.grading.self_test import self_test

@@ -1,7 +1,7 @@
 """A mark belongs to the answer that was read, and a flag stays until a person settles it."""
 
 import shutil
-import signal
+from unittest.mock import Mock
 
 import pytest
 from classroom_support import (
@@ -159,7 +159,7 @@ def test_an_interrupted_build_is_noticed_and_finished(graded, monkeypatch):
 
     edit(source(graded), "A pathologist", "A doctor")
     with monkeypatch.context() as patch:
-        patch.setattr(building, "generate", lambda *_: signal.raise_signal(signal.SIGINT))
+        patch.setattr(building, "generate", Mock(side_effect=KeyboardInterrupt))
         build(graded, expect=1)
     assert "Run `course build`" in do(graded, "bundle", expect=1)
     run_course("build", "--check", "--course", graded.root, expect=1)

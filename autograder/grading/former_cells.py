@@ -1,6 +1,6 @@
 """Recognising the cells of an edition that was handed out before the assignment was changed."""
 
-from autograder.grading.cells import Cell
+from autograder.cells import Cell
 from autograder.grading.job import Template
 
 

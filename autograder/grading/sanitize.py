@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from autograder.grading.cells import joined
+from autograder.cells import joined
 
 Outputs = list[dict[str, Any]]
 IMAGES = ("image/png", "image/jpeg")
@@ -15,11 +15,11 @@ ACTIVE = re.compile(
 )
 
 
-def inert_markdown(source: str) -> str:
+def safe_markdown(source: str) -> str:
     return ACTIVE.sub(lambda match: match[0] + " ", source)
 
 
-def inert_bundle(bundle: Any) -> dict[str, str]:
+def safe_bundle(bundle: Any) -> dict[str, str]:
     """Plain text and bitmaps only."""
     texts = (
         {mime: joined(value) for mime, value in bundle.items()} if isinstance(bundle, dict) else {}
@@ -31,7 +31,7 @@ def inert_bundle(bundle: Any) -> dict[str, str]:
     }
 
 
-def inert_outputs(outputs: Any) -> Outputs:
+def safe_outputs(outputs: Any) -> Outputs:
     """Valid outputs, from a saved notebook or from the student's process."""
     kept: Outputs = []
     for output in outputs if isinstance(outputs, list) else []:
@@ -45,7 +45,7 @@ def inert_outputs(outputs: Any) -> Outputs:
             trace = [joined(line) for line in lines] if isinstance(lines, list) else []
             kept.append({"output_type": kind, **texts, "traceback": trace})
         elif kind in ("display_data", "execute_result") and (
-            data := inert_bundle(output.get("data"))
+            data := safe_bundle(output.get("data"))
         ):
             count = {"execution_count": None} if kind == "execute_result" else {}
             kept.append({"output_type": kind, "data": data, "metadata": {}, **count})

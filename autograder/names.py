@@ -10,7 +10,7 @@ from functools import lru_cache
 
 from IPython.core.inputtransformer2 import TransformerManager
 
-from autograder.grading.cells import CACHED_CELLS
+from autograder.cells import CACHED_CELLS
 
 MAX_SOURCE = 100_000  # longer cells are run, not analysed
 WRAPPER_MAGIC = re.compile(r"\A\s*%%(time|timeit|capture|prun)\b.*")

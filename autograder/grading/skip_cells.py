@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Collection
 from functools import cached_property
 
-from autograder.grading.names import Names, names_in, statements
 from autograder.grading.steps import Rebuilt, Step
+from autograder.names import Names, names_in, statements
 
 
 class Dependencies:

@@ -20,12 +20,12 @@ class Cell:
     attachments: dict[str, Any] = field(default_factory=dict)
 
     @property
-    def marks(self) -> dict[str, Any]:
+    def roles(self) -> dict[str, Any]:
         return _typed(self.metadata.get("nbgrader"), dict)
 
     @property
     def grade_id(self) -> str:
-        return _typed(self.marks.get("grade_id"), str)
+        return _typed(self.roles.get("grade_id"), str)
 
     @property
     def text(self) -> str:
@@ -36,16 +36,16 @@ class Cell:
 
     @property
     def is_answer(self) -> bool:
-        return bool(self.marks.get("solution"))
+        return bool(self.roles.get("solution"))
 
     @property
     def is_test(self) -> bool:
-        return self.kind == "code" and bool(self.marks.get("grade")) and not self.is_answer
+        return self.kind == "code" and bool(self.roles.get("grade")) and not self.is_answer
 
     @property
     def is_locked(self) -> bool:
         return not self.is_answer and any(
-            self.marks.get(key) for key in ("grade", "locked", "task")
+            self.roles.get(key) for key in ("grade", "locked", "task")
         )
 
     @property
@@ -54,7 +54,7 @@ class Cell:
 
     @property
     def points(self) -> float:
-        return float(self.marks.get("points", 0))
+        return float(self.roles.get("points", 0))
 
 
 @lru_cache(maxsize=CACHED_CELLS)
