@@ -267,9 +267,11 @@ if ready(sigmoid, logistic_loss):
 # $-0.0001$. Under squared error the sigmoid has flattened out, so the worst mistakes give almost no
 # signal and a method that follows the slope barely moves. Under log loss they pull the hardest.
 #
-# *Marking: 1 point for costs near 10 and 9 against two costs near 1. 1 point for concluding that
-# squared error has almost no slope on the worst mistakes. Saying only "it is not convex" earns no
-# second point.*
+# Marking:
+# - 1 point: gives costs near 10 and 9, against two costs near 1.
+# - 1 point: concludes that squared error has almost no slope on the worst mistakes.
+#
+# Saying only "it is not convex" does not meet the second criterion.
 
 # %% [markdown]
 # ## 5. Which way is downhill?
@@ -491,8 +493,10 @@ if ready(sigmoid, predict, logistic_loss, logistic_gradient, gradient_descent):
 # ever longer. The model becomes nearly certain about everything. A test sample on the wrong side
 # costs about $|z|$, which grows with $\theta$, so a few confident mistakes drive the test loss up.
 #
-# *Marking: 1 point for the same boundary with a lower loss, so that the weights grow without limit.
-# 1 point for tying the test loss to confident mistakes.*
+# Marking:
+# - 0.5 points: says that the boundary stays where it is.
+# - 0.5 points: explains that the training loss keeps falling, so the weights grow without limit.
+# - 1 point: ties the rising test loss to confident mistakes.
 
 # %% [markdown]
 # ## Recap

@@ -466,8 +466,9 @@ if ready(polynomial_features, ridge_loss, ridge_gradient, weight_decay_step):
 # multiplied by $\varepsilon$, so the weight grows by 5% a step whatever the step size is. The term
 # must go inside the bracket that $-\varepsilon$ multiplies.
 #
-# *Marking: 1 point for growth to about 130 against decay to about 0.6. 1 point for "no", because the
-# growth factor does not contain $\varepsilon$.*
+# Marking:
+# - 1 point: finds growth to about 130, against decay to about 0.6.
+# - 1 point: explains that a smaller step cannot help, as the growth factor has no $\varepsilon$.
 
 # %% [markdown]
 # ## 7. Regularised logistic regression
@@ -595,8 +596,11 @@ if ready(polynomial_features, regularized_logistic_loss, regularized_logistic_gr
 # bias were penalised it would go to 0 as well, and every wine would get $p = 0.5$: the model could not
 # even learn which class is the commoner.
 #
-# *Marking: 1 point for $p = 0.4$, $\theta_0 \approx -0.41$ and the label 0. Half a point for deriving it
-# from a zero derivative for the bias, and half a point for $p = 0.5$ with a penalised bias.*
+# Marking:
+# - 0.5 points: finds $p = 0.4$ and $\theta_0 \approx -0.41$.
+# - 0.5 points: says that every wine is labelled 0.
+# - 0.5 points: derives $p$ from a zero derivative for the bias.
+# - 0.5 points: finds $p = 0.5$ when the bias is penalised too.
 
 # %% [markdown]
 # ## 8. Choosing λ by cross-validation
@@ -766,9 +770,13 @@ if ready(polynomial_features, ridge_loss, ridge_gradient):
 # are wasted on B. They bring the two errors together, but tend to raise the training error, and B's is
 # already 33. Its curves will meet near 34, far above 20.
 #
-# *Marking: 1 point for the right pair of remedies for both teams. 1 point for arguing that more data
-# mainly closes the gap, and B has no gap left to close. Accept the remark that more data at a fixed
-# $\lambda$ also weakens the penalty, which lowering $\lambda$ does for free.*
+# Marking:
+# - 0.5 points: advises team A to raise $\lambda$ or collect more houses.
+# - 0.5 points: advises team B to add features or lower $\lambda$.
+# - 1 point: argues that more data mainly closes the gap, and B has none left to close.
+#
+# Accept the remark that more data at a fixed $\lambda$ also weakens the penalty, which lowering
+# $\lambda$ does for free.
 
 # %% [markdown]
 # ## 10. The same models in scikit-learn

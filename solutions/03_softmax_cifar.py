@@ -431,8 +431,9 @@ if ready(*ONE_VS_ALL):
 # whatever the image, and those steps undo what was learnt before. Plain gradient descent is not
 # affected: its gradient is a mean over all the samples, and a mean does not depend on their order.
 #
-# *Marking: 1 point for a bias towards the last classes, because the latest batches hold nothing else.
-# 1 point for saying that the full gradient is the same in any order.*
+# Marking:
+# - 1 point: predicts a bias towards the last classes, as the last batches hold nothing else.
+# - 1 point: says that the full gradient is the same in any order.
 
 # %% [markdown]
 # One refinement remains. Near the bottom the true gradient fades but the noise of the batches does
@@ -825,9 +826,12 @@ if ready(one_vs_all_gradient, *SOFTMAX):
 # model, whose score is one weighted sum. It would need several templates for each class, with the
 # best match counting, or non-linear features, or features that do not depend on the pose.
 #
-# *Marking: 1 point for one template having to serve horses that face both ways. 1 point for saying
-# that data and training cannot help, with a change to the model or the features that could (turning
-# every horse to face the same way counts).*
+# Marking:
+# - 1 point: explains that one template must serve horses that face both ways.
+# - 0.5 points: says that more images or more training cannot help.
+# - 0.5 points: proposes a change to the model or the features that could help.
+#
+# Turning every horse to face the same way counts as such a change.
 
 # %% [markdown]
 # One number hides which mistakes are made. The **confusion matrix** has a row for each true class
@@ -884,8 +888,9 @@ if ready(*SOFTMAX):
 # the one it was trained on. The object no longer lines up with its template, so the accuracy falls,
 # though not to chance, since broad colours such as sky and grass still match.
 #
-# *Marking: 1 point for the same weights in the same new order, giving the same scores. 1 point for a
-# fall in accuracy because weights are tied to positions.*
+# Marking:
+# - 1 point: explains that the weights are rearranged like the pixels, so no score changes.
+# - 1 point: explains that moving only the test images hurts, as weights are tied to positions.
 
 # %% [markdown]
 # ## 12. Your own photo

@@ -229,8 +229,10 @@ if ready(canonical_form, margin_width):
 # The samples $(0, 0)$ and $(2, 2)$ now have $y_i z_i = \frac12$, which breaks the constraint
 # $y_i z_i \ge 1$. The formula $2 / \lVert w \rVert$ measures an empty gap only while the constraints hold.
 #
-# *Marking: 1 point for the same boundary and the same true distance. 1 point for showing that a
-# support vector now has $y_i z_i = 1/2 < 1$.*
+# Marking:
+# - 0.5 points: says that the boundary is the same line.
+# - 0.5 points: says that the true distance to the nearest samples is unchanged.
+# - 1 point: shows that a support vector now has $y_i z_i = 1/2 < 1$.
 
 # %% [markdown]
 # ## 4. When no line will do
@@ -598,8 +600,10 @@ print(f"Validation chooses C = {best_C:g}. Test accuracy: {chosen.score(X_tumour
 # gives back the old classifier. A hard-margin SVM does not change: it has no sum over the samples, and
 # stating a constraint twice rules out nothing new.
 #
-# *Marking: 1 point for seeing that it acts as $2C$, with a narrower margin, and that $C/2$ undoes it.
-# 1 point for the unchanged hard margin, with a reason.*
+# Marking:
+# - 0.5 points: sees that doubling the rows acts as $2C$, which narrows the margin.
+# - 0.5 points: says that training with $C/2$ gives back the old classifier.
+# - 1 point: explains why a hard-margin SVM does not change.
 
 # %% [markdown]
 # ## 8. More than two classes
@@ -751,8 +755,11 @@ if ready(multiclass_hinge_loss, multiclass_hinge_gradient, subgradient_descent):
 # best for $(2\Delta, \lambda/2)$, and it makes the same predictions. Only the product $\lambda\Delta$
 # matters, and a search over $\lambda$ alone reaches every classifier.
 #
-# *Marking: 1 point for $W = 0$ with zero loss and no use. 1 point for the factors 2 and 4, with the
-# conclusion that a change of $\Delta$ can be undone by a change of $\lambda$.*
+# Marking:
+# - 0.5 points: finds that $W = 0$ has zero loss when $\Delta = 0$.
+# - 0.5 points: says why $W = 0$ is useless as a classifier.
+# - 0.5 points: finds that the data term doubles while the penalty is multiplied by 4.
+# - 0.5 points: concludes that a change of $\lambda$ can undo a change of $\Delta$.
 
 # %% [markdown]
 # ## 9. Hinge against softmax, on photographs

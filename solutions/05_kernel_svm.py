@@ -504,9 +504,12 @@ if ready(solve_dual, svm_bias, decision_function):
 # and such a sample has $y_i f(x_i) \ge 1$, so it is classified correctly. Only the support vectors
 # can fail, so this estimate of the error rate is at most 4%.
 #
-# *Marking: 1 point for showing that the same multipliers still satisfy the conditions (just saying
-# "only support vectors matter" is not enough). 1 point for 40, with both reasons: the classifier is
-# unchanged, and it gets that sample right.*
+# Marking:
+# - 1 point: shows that the same multipliers still satisfy the KKT conditions.
+# - 0.5 points: gives at most 40, as leaving out any other sample changes nothing.
+# - 0.5 points: adds that a sample with $\alpha_i = 0$ is classified correctly.
+#
+# Saying just "only support vectors matter" does not meet the first criterion.
 
 # %% [markdown]
 # ## 5. How do you know that it is solved?
@@ -791,8 +794,11 @@ if ready(solve_dual, svm_bias, decision_function, rbf_kernel):
 # value near 0 with all of them, and its score tends to $b = 0$: it lies deep inside the margin. The
 # machine has memorised the training set, and its training accuracy says nothing about new samples.
 #
-# *Marking: 1 point for the identity matrix, all multipliers 1 and b = 0. 1 point for the scores y_i
-# and (nearly) 0, with the conclusion that perfect training accuracy is no evidence.*
+# Marking:
+# - 0.5 points: sees that $K$ becomes the identity matrix.
+# - 0.5 points: finds that every multiplier is 1, with $b = 0$.
+# - 0.5 points: finds scores of $y_i$ on training samples and nearly 0 on new ones.
+# - 0.5 points: concludes that perfect training accuracy is no evidence here.
 
 # %% [markdown]
 # ## 8. Which functions are kernels?
@@ -1211,9 +1217,13 @@ if ready(dual_objective, svm_bias, decision_function, kkt_violation, rbf_kernel,
 # step reads only rows $i$ and $j$, so those can be computed when they are needed, and the most used
 # ones kept. Training would still be slow, since there are many steps and each row is costly.
 #
-# *Marking: 1 point for w against all the support vectors, with costs of about n and n times their
-# number (figures from the digits are fine). 1 point for the m by m matrix, and for computing two rows
-# on demand.*
+# Marking:
+# - 0.5 points: contrasts storing $w$ with storing all the support vectors.
+# - 0.5 points: gives costs of about $n$, against $n$ for every support vector.
+# - 0.5 points: sees that the $m \times m$ Gram matrix does not fit in memory.
+# - 0.5 points: proposes computing the two rows of a step when they are needed.
+#
+# Figures from the digits are fine.
 
 # %% [markdown]
 # ## Recap

@@ -653,8 +653,10 @@ if ready(posterior, fit_gaussians, gaussian_discriminant, pooled_covariance):
 # With a shared variance the classes can differ only in their means and priors, which are equal here.
 # Both get the same weight and bias, the posterior is 1/2 everywhere, and the model can only guess.
 #
-# *Marking: 1 point for two boundaries near ±1.57, with class 0 between them. 1 point for saying that
-# the shared model is left guessing, because all the information is in the spread.*
+# Marking:
+# - 0.5 points: finds two boundaries, near $\pm 1.57$.
+# - 0.5 points: puts class 0 between the boundaries.
+# - 1 point: explains that a shared variance leaves a guess, as only the spreads differ.
 
 # %% [markdown]
 # ## 6. Logistic regression, by another road
@@ -741,8 +743,10 @@ if ready(posterior, fit_gaussians, gaussian_log_density, pooled_covariance, line
 # Grignolino. A bottle on the old boundary has equal likelihoods, so its posterior is the prior:
 # $g(\log 9) = 0.9$ for Grignolino.
 #
-# *Marking: 1 point for changing only the bias, by log 9 upwards. 1 point for a parallel shift towards
-# the Barolos together with the posterior 0.9.*
+# Marking:
+# - 1 point: changes only the bias, raising it by $\log 9$.
+# - 0.5 points: describes a parallel shift of the boundary towards the Barolos.
+# - 0.5 points: finds a posterior of 0.9 on the old boundary.
 
 # %% [markdown]
 # ## 7. Too few samples: shrinkage
@@ -985,9 +989,12 @@ if ready(fit_gaussians, pooled_covariance, linear_discriminant, shrink_covarianc
 # 50, and that was judged on 3,000 test samples. With 30, luck would decide far more often. A Gaussian
 # classifier can lose just because its parameters are estimates, so one loss does not rule Gaussians out.
 #
-# *Marking: 1 point for setting one sample in 30 against the size of the real differences, or otherwise
-# showing that it is within chance. 1 point for citing the rounds that logistic regression won on Gaussian
-# data. "She needs more data", with no numbers, earns 1 point in all.*
+# Marking:
+# - 1 point: shows that a difference of one sample in 30 is within chance.
+# - 1 point: cites the rounds that logistic regression won on Gaussian data.
+#
+# Setting one sample in 30 against the size of the real differences meets the first criterion. "She
+# needs more data", with no numbers, earns 1 point in all.
 
 # %% [markdown]
 # ## 9. Gaussians on images

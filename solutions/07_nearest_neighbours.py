@@ -148,7 +148,13 @@ if ready(squared_distances, nearest_indices):
 # with a different pixel of the training image, so the terms change, most of all at edges, although we
 # would say that the picture is the same.
 #
-# *Marking: half a point for each right verdict with its reason. A verdict alone earns nothing.*
+# Marking:
+# - 0.5 points: explains that change 1 only reorders the terms, so the neighbours stay.
+# - 0.5 points: explains that change 2 scales all distances alike, so the neighbours stay.
+# - 0.5 points: explains that change 3 gives red more weight, so the neighbours can change.
+# - 0.5 points: explains that change 4 compares other pixels, so the neighbours can change.
+#
+# A verdict without its reason earns nothing.
 
 # %% [markdown]
 # ## 2. The vote
@@ -493,8 +499,9 @@ if ready(squared_distances, knn_predict, edit, condense) and lesson.quick(square
 # redundant. Along the shore, condensing has left few points, of both classes, so a vote there reaches far and can
 # go against a point that holds the boundary. Such points get dropped, and accuracy is usually a little lower.
 #
-# *Marking: 1 point for "more", because the guards stay after the noise has gone. 1 point for seeing that editing a
-# thinned-out set can drop points that the boundary needs.*
+# Marking:
+# - 1 point: expects more points, because the guards stay after the noise has gone.
+# - 1 point: sees that editing a thinned-out set can drop points that the boundary needs.
 
 # %% [markdown]
 # ### Condensed points and support vectors
@@ -745,8 +752,10 @@ if ready(squared_distances, kd_search) and lesson.quick(squared_distances):
 # larger than nearly every gap, so the search examines nearly everything. What matters is the number of directions in which
 # the data really vary, not the number of columns.
 #
-# *Marking: 1 point for no change with zeros, with a reason. 1 point for both effects of the random columns and the
-# conclusion that it is the directions of real variation that count.*
+# Marking:
+# - 1 point: explains why columns of zeros change nothing.
+# - 0.5 points: says that random columns both lower the accuracy and slow the search.
+# - 0.5 points: concludes that what counts is the directions in which the data really vary.
 
 # %% [markdown]
 # ## Recap

@@ -215,8 +215,12 @@ if ready(hoeffding_confidence):
 # Ben used the images to choose, which made them a validation set. He should fix his winner and
 # measure it once on fresh images.
 #
-# *Marking: 1 point for both promises, near 24% and 24.6%. 1 point for saying that a classifier chosen
-# without the test images counts as $N = 1$, so that Ben needs fresh data.*
+# Marking:
+# - 1 point: finds promises near 23.9% for Ada and 24.6% for Ben.
+# - 0.5 points: explains that a classifier chosen without the test images counts as $N = 1$.
+# - 0.5 points: says that Ben needs fresh images to measure his winner.
+#
+# Accept 24% for Ada.
 
 # %% [markdown]
 # ## 3. Can a hyperplane do it?
@@ -379,8 +383,9 @@ if ready(is_separable, shatters):
 # number of distinct points. Its VC dimension is infinite. Its training error is zero whatever the
 # labels are, and so is no evidence at all (though the rule may still work well).
 #
-# *Marking: 1 point for "one shattered set is enough". 1 point for an infinite VC dimension, with the
-# reason that any labelling is reproduced.*
+# Marking:
+# - 1 point: says that one shattered set is enough for the VC dimension.
+# - 1 point: finds an infinite VC dimension, because any labelling is reproduced.
 
 # %% [markdown]
 # ## 5. Separability and dimension
@@ -669,8 +674,10 @@ if ready(empirical_risk, vc_confidence, choose_by_bound):
 # a useful guarantee, fix the trained classifier and measure it on unused images. Then $N = 1$, and
 # with 10,000 of them Hoeffding's term is only 0.012, whatever $h$ is.
 #
-# *Marking: 1 point for the worst-case term growing faster with $h$ than the real gap. 1 point for both
-# "an upper bound does not show that the risk is high" and a held-out set with the bound of section 2.*
+# Marking:
+# - 1 point: explains that the worst-case term grows faster with $h$ than the real gap.
+# - 0.5 points: says that a high upper bound does not show that the risk is high.
+# - 0.5 points: proposes a held-out set, with the bound of section 2.
 
 # %% [markdown]
 # ## 8. Margin and capacity

@@ -6,6 +6,7 @@ import zipfile
 import pytest
 from support import ASSIGNMENTS, ROOT, run_course
 
+from autograder.authoring.criteria import read_model_answer
 from autograder.course import Course
 
 
@@ -29,14 +30,15 @@ def secrets():
             )
         for cell in assignment.cells:
             if "question" in cell.metadata:
-                yield from (
-                    (cell.metadata["question"], squeezed(part)[:80])
-                    for part in cell.source.split("\n\n")
-                    if len(part) > 80
-                )
+                model = read_model_answer(cell.source, cell.metadata["points"])
+                paragraphs = [part for part in model.text.split("\n\n") if len(part) > 80]
+                assert paragraphs
+                for part in (*paragraphs, *(c.text for c in model.criteria), model.advice):
+                    if part:
+                        yield cell.metadata["question"], squeezed(part)[:80]
     yield from (
         ("marker", squeezed(m))
-        for m in ("BEGIN SOLUTION", "HIDDEN TESTS", "hidden_check", "*Marking")
+        for m in ("BEGIN SOLUTION", "HIDDEN TESTS", "hidden_check", "Marking:")
     )
 
 
@@ -65,8 +67,10 @@ def whole_course(tmp_path_factory):
 
 
 def test_the_search_finds_every_secret_in_the_instructors_notebooks(whole_course):
-    found = {what for _, what, _ in leaks(files_in(whole_course.root / "source"))}
-    assert found == {what for what, _ in secrets()}
+    found = {(what, secret) for _, what, secret in leaks(files_in(whole_course.root / "source"))}
+    assert {what for what, _ in found} == {what for what, _ in secrets()}
+    questions = {c.metadata.get("question") for a in ASSIGNMENTS.values() for c in a.cells}
+    assert {(what, secret) for what, secret in secrets() if what in questions} <= found
 
 
 def test_nothing_leaks(whole_course):

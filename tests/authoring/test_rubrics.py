@@ -4,9 +4,11 @@ import pytest
 from support import ASSIGNMENTS, ROOT, run_course
 
 from autograder.authoring.audit import audit, suite_problems
+from autograder.authoring.criteria import read_model_answer, stated_total
 from lecture_lib.checking import visible_suite
 
 EXERCISES = [(a.id, name) for a in ASSIGNMENTS.values() for name in a.exercises]
+QUESTIONS = [c for a in ASSIGNMENTS.values() for c in a.cells if "question" in c.metadata]
 
 
 @pytest.mark.parametrize(("assignment_id", "name"), EXERCISES)
@@ -19,13 +21,19 @@ def test_right_answers_pass_and_mistakes_are_named(assignment_id, name):
 
 
 def test_the_course_is_complete():
-    questions = [c for a in ASSIGNMENTS.values() for c in a.cells if "question" in c.metadata]
     mistakes = {
         m.says for a in ASSIGNMENTS.values() for e in a.exercises.values() for m in e.mistakes
     }
     assert len(ASSIGNMENTS) == 8
-    assert len(EXERCISES) >= 50 and len(questions) >= 16 and len(mistakes) >= 200
-    assert all("Marking" in cell.source for cell in questions)
+    assert len(EXERCISES) >= 50 and len(QUESTIONS) >= 16 and len(mistakes) >= 200
+
+
+@pytest.mark.parametrize("cell", QUESTIONS, ids=lambda cell: cell.metadata.question)
+def test_a_question_has_short_criteria_that_add_up_to_its_points(cell):
+    assert stated_total(cell.source) == cell.metadata.points
+    criteria = read_model_answer(cell.source, cell.metadata.points).criteria
+    assert 2 <= len(criteria) == cell.source.partition("\nMarking:")[2].count("\n- ") <= 9
+    assert all(len(criterion.text) <= 90 for criterion in criteria)
 
 
 def test_the_committed_notebooks_are_current():
