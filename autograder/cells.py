@@ -53,6 +53,11 @@ class Cell:
         return "demo" in self.metadata.get("tags", []) and not (self.is_answer or self.is_test)
 
     @property
+    def variable(self) -> str:
+        """The name of an answer that is a value or a choice."""
+        return self.metadata.get("course", {}).get("variable", "")
+
+    @property
     def points(self) -> float:
         return float(self.roles.get("points", 0))
 

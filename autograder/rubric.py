@@ -1,4 +1,4 @@
-"""What a rubric is written with. A rubric module sets `EXERCISES` to a list of `Exercise`."""
+"""What a rubric is written with. A rubric module sets `EXERCISES` to a list of exercises."""
 
 import inspect
 import textwrap
@@ -65,10 +65,12 @@ class Term:
 
 @dataclass(frozen=True)
 class Exercise:
+    """A function, or with `calls` a class."""
+
     name: str
     points: float
     aspects: Sequence[Aspect]  # the first must pass before the others count
-    hints: Sequence[str]
+    hints: Sequence[str] = ()
     mistakes: Sequence[Mistake] = ()
     right: Sequence[str] = ()  # bodies of right answers in other styles
     probes: Sequence[Clue | Term] = ()
@@ -78,6 +80,52 @@ class Exercise:
     view: Portable | None = None  # maps every right answer to one form, such as sorted
     # From a case's arguments and reference result to a test of properties, or None to compare.
     accept: Callable[[dict[str, Any], Any], Portable | None] | None = None
+    calls: Sequence[str] = ()  # for a class, such as "Model(step)", "fit(X, y)", "predict(X_new)"
+
+
+@dataclass(frozen=True)
+class Value:
+    """A number, an array or another result in a variable. With no points it is for practice."""
+
+    name: str
+    points: float
+    hints: Sequence[str] = ()
+    wrong: Mapping[Any, str] = field(default_factory=dict)  # what to say to each wrong value
+    tolerance: float = 1e-3
+
+    @property
+    def mistakes(self) -> list[Mistake]:
+        return [Mistake(says, f"{self.name} = {value!r}") for value, says in self.wrong.items()]
+
+    @property
+    def right(self) -> list[str]:
+        return []
+
+
+@dataclass(frozen=True)
+class Choice:
+    """One option, or several if the answer is a list. With no points it is for practice."""
+
+    name: str
+    points: float
+    options: Mapping[str, str] | Sequence[str]  # each with why it is wrong, if it is
+    hints: Sequence[str] = ()
+
+    @property
+    def reasons(self) -> dict[str, str]:
+        given = self.options
+        return dict(given) if isinstance(given, Mapping) else dict.fromkeys(given, "")
+
+    @property
+    def mistakes(self) -> list[Mistake]:
+        return []
+
+    @property
+    def right(self) -> list[str]:
+        return []
+
+
+AnyExercise = Exercise | Value | Choice
 
 
 def portable(function: Callable[..., Any], **bound: Any) -> Portable:

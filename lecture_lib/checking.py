@@ -15,12 +15,12 @@ from lecture_lib.judge.compare import as_numbers, same
 from lecture_lib.judge.records import Suite, Verdict
 from lecture_lib.judge.scoring import NUMERIC_TOLERANCE, attempt, judge
 
-Function = Callable[..., Any]
+Function = Callable[..., Any] | str  # a function or a class, or any exercise's name
 _hints_shown: Counter[str] = Counter()
 
 
 def check(function: Function) -> messages.Points:
-    """Try your function on a set of inputs, and say what is wrong if anything is."""
+    """Try your answer, and say what is wrong if anything is. Name a value or a choice in quotes."""
     suite, answers = _exercise(function)
     used = answers.describe(suite.name).functions
     earlier = [visible_suite(name) for name in suite.earlier if name in used]
@@ -39,15 +39,17 @@ def check(function: Function) -> messages.Points:
         if suite.gradient_of and verdict.status != "unattempted":
             notes.append(_against_own_loss(suite, answers, verdict))
         verdict.message = " ".join(filter(None, notes))
-    messages.show_verdict(suite.name, verdict, offer_hint=True)
-    return messages.Points(verdict.points(suite.points), suite.points)
+    messages.show_verdict(suite.name, verdict, _hint_call(suite) * bool(suite.hints))
+    return messages.Points(
+        verdict.points(suite.points), suite.points * (verdict.status != "accepted")
+    )
 
 
 def hint(function: Function) -> None:
     """Show a hint. Each call goes one step further, from a nudge to the formula."""
     suite, _ = _exercise(function)
     _hints_shown[suite.name] += 1
-    messages.show_hints(suite.name, suite.hints, _hints_shown[suite.name])
+    messages.show_hints(_hint_call(suite), suite.hints, _hints_shown[suite.name])
 
 
 def ready(*functions: Function) -> bool:
@@ -80,6 +82,8 @@ def visible_suite(name: str) -> Suite:
 
 def _exercise(function: Function) -> tuple[Suite, LocalAnswers]:
     """A lambda or a wrapped function has no name of its own, so ask the notebook for it."""
+    if isinstance(function, str) and function in _stored():
+        return visible_suite(function), LocalAnswers(sys._getframe(2).f_globals)
     name = getattr(function, "__name__", "")
     for namespace in (sys._getframe(2).f_globals, getattr(function, "__globals__", {})):
         for known in (name, *_stored()):
@@ -89,11 +93,17 @@ def _exercise(function: Function) -> tuple[Suite, LocalAnswers]:
         return visible_suite(name), LocalAnswers({name: function})
     raise ValueError(
         f"{name or function!r} is not an exercise. Pass the function itself, under the name that "
-        "the notebook gave it and with no brackets after it."
+        "the notebook gave it and with no brackets after it, or its name in quotes."
     )
 
 
+def _hint_call(suite: Suite) -> str:
+    return f'hint("{suite.name}")' if suite.form else f"hint({suite.name})"
+
+
 def _works(suite: Suite, answers: LocalAnswers) -> bool:
+    if suite.form:
+        return bool(judge(suite, answers).share)
     return all(tried.right for tried in attempt(suite, suite.aspects[0], answers))
 
 

@@ -8,6 +8,7 @@ from lecture_lib.judge.records import Verdict
 GREY = "#888888"
 HEADINGS = {
     "passed": ("✓ `{}` passes", "#009E73"),
+    "accepted": ("✎ `{}` is noted", "#0072B2"),
     "partial": ("◐ `{}` is nearly there", "#E69F00"),
     "failed": ("✗ `{}` is not right yet", "#D55E00"),
     "timeout": ("✗ `{}` did not finish", "#D55E00"),
@@ -26,23 +27,23 @@ class Points(float):
         return points
 
     def _repr_html_(self) -> str:
-        return f"{self:g} of {self.out_of:g} points"
+        return f"{self:g} of {self.out_of:g} points" if self.out_of else ""
 
 
-def verdict_bundle(name: str, verdict: Verdict, offer_hint: bool = False) -> dict[str, str]:
+def verdict_bundle(name: str, verdict: Verdict, hint_call: str = "") -> dict[str, str]:
     heading, colour = HEADINGS[verdict.status]
     footer = []
     if verdict.status == "partial" and len(verdict.aspects) > 1:
         footer.append(
             ", ".join(f"{'✓' if ok else '✗'} {a}" for a, ok in verdict.aspects.items()) + "."
         )
-    if offer_hint and verdict.status != "passed":
-        footer.append(f"Stuck? Run `hint({name})` in a new cell.")
+    if hint_call and verdict.status not in ("passed", "accepted"):
+        footer.append(f"Stuck? Run `{hint_call}` in a new cell.")
     return _card(colour, heading.format(name), verdict.message, verdict.example, " ".join(footer))
 
 
-def show_verdict(name: str, verdict: Verdict, offer_hint: bool = False) -> None:
-    _show(verdict_bundle(name, verdict, offer_hint))
+def show_verdict(name: str, verdict: Verdict, hint_call: str = "") -> None:
+    _show(verdict_bundle(name, verdict, hint_call))
 
 
 def show_waiting(names: list[str]) -> None:
@@ -50,11 +51,11 @@ def show_waiting(names: list[str]) -> None:
     _show(_card(GREY, f"This cell waits for {listed}", "Run it again when the checks above pass."))
 
 
-def show_hints(name: str, hints: list[str], count: int) -> None:
+def show_hints(hint_call: str, hints: list[str], count: int) -> None:
     steps = [f"**Hint {i} of {len(hints)}.** {text}" for i, text in enumerate(hints[:count], 1)]
     if count < len(hints):
-        steps.append(f"Run `hint({name})` again for more.")
-    text = "\n\n".join(steps)
+        steps.append(f"Run `{hint_call}` again for more.")
+    text = "\n\n".join(steps) or "This exercise has no hints."
     _show({"text/markdown": text, "text/plain": text})
 
 

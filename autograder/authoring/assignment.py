@@ -1,11 +1,9 @@
 """An assignment as it is authored: one notebook source and one rubric."""
 
-import ast
 import hashlib
 import linecache
 import re
 import runpy
-import textwrap
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -13,11 +11,17 @@ from typing import Any
 
 from nbformat import NotebookNode
 
+from autograder.authoring.answer_cells import AnswerCell, read_answer_cell
+from autograder.authoring.blame import CELL_FILE, blaming
 from autograder.authoring.source_check import DEMO_TAG, read_source
 from autograder.errors import CourseError
-from autograder.rubric import Exercise, Mistake
+from autograder.rubric import AnyExercise, Exercise, Mistake
 
-SOLUTION = re.compile(r"^ *### BEGIN SOLUTION\n(.*?)^ *### END SOLUTION", re.DOTALL | re.MULTILINE)
+KINDS = {
+    "function": "Exercise(...) with no `calls`",
+    "class": "Exercise(..., calls=[...])",
+    "variable": "Value(...) or Choice(...)",
+}
 
 
 @dataclass(frozen=True)
@@ -43,24 +47,68 @@ class Assignment:
         return read_source(self.path)
 
     @cached_property
-    def exercises(self) -> dict[str, Exercise]:
+    def exercises(self) -> dict[str, AnyExercise]:
         """In the order of the notebook."""
+        listed = self._rubric()
+        checked = [name for cell in self.cells if (name := checked_name(cell))]
+        answered = [name for cell in self.cells if (name := answered_name(cell))]
+        for name in dict.fromkeys([*answered, *checked, *(e.name for e in listed)]):
+            for found, what, cure in (
+                (answered, "answer cells", "with `### BEGIN SOLUTION`"),
+                (checked, "check cells", f"that holds only `{self.check_call(name)}`"),
+                ([e.name for e in listed], "rubric entries", f"in EXERCISES of {self.rubric_path}"),
+            ):
+                if found.count(name) != 1:
+                    raise CourseError(
+                        f"In {self.path}, {name} has {found.count(name) or 'no'} {what}. It needs "
+                        f"exactly one, {cure}. Or is its name misspelt somewhere?"
+                    )
+        for exercise in listed:
+            self._require_fitting(exercise)
+        return {name: next(e for e in listed if e.name == name) for name in checked}
+
+    def _rubric(self) -> list[AnyExercise]:
         if not self.rubric_path.exists():
             raise CourseError(f"{self.path.name} has no rubric. Write {self.rubric_path}.")
-        listed = {e.name: e for e in runpy.run_path(str(self.rubric_path))["EXERCISES"]}
-        checked = [name for cell in self.cells if (name := checked_name(cell))]
-        if not sorted(listed) == sorted(self.answers) == sorted(checked):
+        cure = "Mend that line. docs/writing.md lists the fields."
+        with blaming(self.path, f"The rubric of {self.id} cannot be loaded", cure):
+            listed = runpy.run_path(str(self.rubric_path.resolve())).get("EXERCISES")
+        if not isinstance(listed, list | tuple) or not all(
+            isinstance(e, AnyExercise) for e in listed
+        ):
             raise CourseError(
-                f"In {self.id}, each exercise needs one rubric entry, one answer cell and one "
-                f"check cell.\n  rubric:  {sorted(listed)}\n  answers: {sorted(self.answers)}"
-                f"\n  checks:  {sorted(checked)}"
+                f"{self.rubric_path} must set EXERCISES to a list of Exercise, Value and Choice."
             )
-        return {name: listed[name] for name in checked}
+        return list(listed)
+
+    def _require_fitting(self, exercise: AnyExercise) -> None:
+        name, kind = exercise.name, self.answers[exercise.name].kind
+        written = "variable"
+        if isinstance(exercise, Exercise):
+            written = "class" if exercise.calls else "function"
+        if written != kind:
+            raise CourseError(
+                f"The answer cell of {name} holds a {kind}, so its entry in {self.rubric_path} must "
+                f"be {KINDS[kind]}."
+            )
+        if (
+            isinstance(exercise.hints, str)
+            or not isinstance(exercise.points, int | float)
+            or exercise.points < 0
+        ):
+            raise CourseError(
+                f"In {self.rubric_path}, give {name} its `points` as a number and its `hints` as a list."
+            )
+
+    def check_call(self, name: str) -> str:
+        """A variable goes by its name, as it may hold anything or nothing."""
+        is_variable = name in self.answers and self.answers[name].kind == "variable"
+        return f'check("{name}")' if is_variable else f"check({name})"
 
     @cached_property
-    def answers(self) -> dict[str, str]:
-        """The source of each answer cell."""
-        return {name: cell.source for cell in self.cells if (name := answered_name(cell))}
+    def answers(self) -> dict[str, AnswerCell]:
+        cells = (read_answer_cell(cell.source) for cell in self.cells if cell.cell_type == "code")
+        return {cell.name: cell for cell in cells if cell}
 
     @cached_property
     def reference_cells(self) -> list[str]:
@@ -73,33 +121,27 @@ class Assignment:
 
     @cached_property
     def reference(self) -> dict[str, Any]:
-        return define(self.reference_cells)
+        cure = 'Mend it. A cell that only demonstrates needs `tags=["demo"]`.'
+        with blaming(self.path, f"The answers of {self.id} cannot be run", cure):
+            return define(self.reference_cells)
 
     def solution_body(self, name: str) -> str:
-        return textwrap.dedent(SOLUTION.findall(self.answers[name])[0])
+        return self.answers[name].body
 
     def answer_cell(self, name: str, answer: str | Mistake) -> str:
-        """The answer cell as a student would leave it, with this body or this mistake."""
-        if isinstance(answer, str):
-            body = answer
-        else:
-            body = answer.body or self.solution_body(name)
-            for old, new in answer.swap.items():
-                if old not in body:
-                    raise CourseError(f"A mistake of {name} swaps {old!r}, which its answer lacks.")
-                body = body.replace(old, new)
-        indented = textwrap.indent(textwrap.dedent(body).strip("\n"), "    ")
-        return SOLUTION.sub(lambda _: indented, self.answers[name])
+        return self.answers[name].holding(answer)
 
     def namespace_with(self, name: str, answer: str | Mistake) -> dict[str, Any]:
         """The reference, with one answer replaced."""
-        return define([self.answer_cell(name, answer)], dict(self.reference))
+        cure = "Mend it in the rubric."
+        with blaming(self.path, f"One of the rubric's answers to {name} cannot be run", cure):
+            return define([self.answer_cell(name, answer)], dict(self.reference))
 
 
 def define(cells: list[str], namespace: dict[str, Any] | None = None) -> dict[str, Any]:
     namespace = {"__name__": "__main__"} if namespace is None else namespace
     for source in cells:
-        filename = f"<cell {hash(source)}>"
+        filename = CELL_FILE.format(hash(source))
         linecache.cache[filename] = (len(source), None, source.splitlines(True), filename)
         exec(compile(source, filename, "exec"), namespace)
     return namespace
@@ -110,20 +152,13 @@ def is_demo(cell: NotebookNode) -> bool:
 
 
 def answered_name(cell: NotebookNode) -> str | None:
-    if cell.cell_type != "code" or "BEGIN SOLUTION" not in cell.source:
-        return None
-    functions = [node for node in ast.parse(cell.source).body if isinstance(node, ast.FunctionDef)]
-    if len(functions) != 1 or len(SOLUTION.findall(cell.source)) != 1:
-        raise CourseError(
-            "An answer cell holds one function, with one region from `### BEGIN SOLUTION` to "
-            f"`### END SOLUTION`. This one does not:\n{cell.source}"
-        )
-    return functions[0].name
+    answer = read_answer_cell(cell.source) if cell.cell_type == "code" else None
+    return answer.name if answer else None
 
 
 def checked_name(cell: NotebookNode) -> str | None:
-    match = re.fullmatch(r"check\((\w+)\)", cell.source.strip())
-    return match[1] if match and cell.cell_type == "code" else None
+    match = re.fullmatch(r"""check\((["']?)(\w+)\1\)""", cell.source.strip())
+    return match[2] if match and cell.cell_type == "code" else None
 
 
 def find_assignments(solutions: Path, only: tuple[str, ...] = ()) -> list[Assignment]:

@@ -1,20 +1,57 @@
 """Does a rubric do what its author meant? Right answers must pass and wrong ones be named."""
 
+import builtins
 import itertools
+import math
+import re
 from collections.abc import Iterator
 from typing import Any
 
+from autograder.authoring.answer_cells import SOLUTION
 from autograder.authoring.assignment import Assignment
+from autograder.authoring.criteria import stated_total
 from autograder.authoring.suites import VISIBLE_SEED, draw_suite
+from autograder.names import names_in
 from lecture_lib.judge import codec
 from lecture_lib.judge.answers import LocalAnswers
 from lecture_lib.judge.records import Suite, Verdict
 from lecture_lib.judge.scoring import judge
 
+LAZY_BODIES = ("raise NotImplementedError()", "pass", "return 0", "return True", "return np.nan")
+
+
+def notebook_problems(assignment: Assignment) -> Iterator[str]:
+    """Slips that break no exercise, but would meet students or markers."""
+    lines = assignment.path.read_text(encoding="utf-8").splitlines()
+    bound = {*vars(builtins), "display", "get_ipython"}
+    cells = [names_in(cell.source) for cell in assignment.cells if cell.cell_type == "code"]
+    if not any(names.opaque for names in cells):
+        given = (
+            SOLUTION.sub(r"\1pass", c.source) for c in assignment.cells if c.cell_type == "code"
+        )
+        handed_out = [names_in(source) for source in given]
+        bound = bound.union(assignment.answers, *(names.binds for names in handed_out))
+        for name in sorted({name for names in handed_out for name in names.reads} - bound):
+            uses = (n for n, line in enumerate(lines, 1) if re.search(rf"^[^#]*\b{name}\b", line))
+            yield (
+                f"{assignment.path}, line {next(uses, 1)}: students would get a NameError, as no "
+                f"cell of theirs defines `{name}`. Define it, or remove the cells that use it."
+            )
+    for cell in (cell for cell in assignment.cells if "question" in cell.metadata):
+        total, points = stated_total(cell.source), cell.metadata["points"]
+        if total is not None and not math.isclose(total, points):
+            yield (
+                f"{cell.metadata['question']}: its criteria add up to {total:g}, not to its "
+                f"{points:g} points. Make them agree; until then they count as shares."
+            )
+
 
 def audit(assignment: Assignment, name: str, seeds: int) -> list[str]:
     """The problems of one exercise, on the visible inputs and on `seeds` hidden ones."""
     visible = codec.loads(codec.dumps(draw_suite(assignment, name, VISIBLE_SEED)))
+    if visible.form:  # it has no inputs, and students may get only its form
+        found = suite_problems(assignment, draw_suite(assignment, name, "audit"))
+        return [f"{name}: {problem}" for problem in found]
     problems = dict.fromkeys(suite_problems(assignment, visible), "visible")
     for seed in range(seeds):
         hidden = draw_suite(assignment, name, f"audit {seed}")
@@ -38,7 +75,7 @@ def suite_problems(assignment: Assignment, suite: Suite, shown: bool = True) -> 
         if (verdict := verdict_on(body)).status != "passed":
             which = f"right answer {number}" if number else "the reference"
             yield f"{which} is refused: {verdict.message}"
-    for body in ("raise NotImplementedError()", "pass", "return 0", "return True", "return np.nan"):
+    for body in LAZY_BODIES if assignment.answers[suite.name].kind == "function" else ():
         if verdict_on(body).share:
             yield f"the answer `{body}` earns points"
     for mistake in exercise.mistakes:
@@ -53,6 +90,8 @@ def suite_problems(assignment: Assignment, suite: Suite, shown: bool = True) -> 
 
 def _memorising(visible: Suite, hidden: Suite) -> Iterator[str]:
     """Answers that return the visible results: looked up by input, or replayed in order."""
+    if visible.driver:
+        return
     cases = [case for aspect in visible.aspects for case in aspect.cases]
     table = {codec.dumps(list(case.args.values())): case.expected for case in cases}
     replay = itertools.cycle(cases)

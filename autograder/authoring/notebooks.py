@@ -18,7 +18,13 @@ HIDDEN_TEST = """\
 from autograder.hidden import hidden_check
 check = hidden_check({assignment!r}, {exercise!r})
 ### END HIDDEN TESTS
-check({exercise})"""
+{call}"""
+
+
+def hidden_test(assignment: Assignment, name: str) -> str:
+    return HIDDEN_TEST.format(
+        assignment=assignment.id, exercise=name, call=assignment.check_call(name)
+    )
 
 
 def instructor_notebook(assignment: Assignment) -> NotebookNode:
@@ -26,30 +32,23 @@ def instructor_notebook(assignment: Assignment) -> NotebookNode:
     notebook = worked_notebook(assignment)
     for cell, authored in zip(notebook.cells, assignment.cells):
         if name := answered_name(cell):
-            _mark(cell, f"{name}_answer", solution=True)
+            _give_role(cell, f"{name}_answer", solution=True)
+            if assignment.answers[name].kind == "variable":
+                cell.metadata["course"] = {"variable": name}
         elif name := checked_name(cell):
-            _mark(cell, name, points=assignment.exercises[name].points)
-            cell.source = HIDDEN_TEST.format(assignment=assignment.id, exercise=name)
+            _give_role(cell, name, points=assignment.exercises[name].points)
+            cell.source = hidden_test(assignment, name)
         elif name := authored.metadata.get("question"):
-            _mark(cell, name, solution=True, points=authored.metadata["points"])
+            _give_role(cell, name, solution=True, points=authored.metadata["points"])
     return notebook
 
 
 def student_notebook(assignment: Assignment) -> NotebookNode:
-    """Made by the steps of `nbgrader generate_assignment` that need no gradebook."""
-    from nbgrader import preprocessors as steps
+    from traitlets.config import Config
 
-    notebook = instructor_notebook(assignment)
-    for step in (
-        steps.LockCells,
-        steps.ClearSolutions,
-        steps.ClearHiddenTests,
-        steps.ClearMarkScheme,
-        steps.ComputeChecksums,
-        steps.CheckCellMetadata,
-    ):
-        notebook, _ = step().preprocess(notebook, {})
-    return notebook
+    from autograder.authoring.releasing import release
+
+    return nbformat.reads(release(instructor_notebook(assignment), Config())[0], as_version=4)
 
 
 def worked_notebook(assignment: Assignment) -> NotebookNode:
@@ -58,7 +57,10 @@ def worked_notebook(assignment: Assignment) -> NotebookNode:
     taken: set[str] = set()
     for cell in cells:
         cell.id = _cell_id(cell, taken)
-        cell.source = cell.source.replace(POINTS_TABLE, _points_table(assignment))
+        if POINTS_TABLE in cell.source:
+            cell.source = cell.source.replace(POINTS_TABLE, _points_table(assignment))
+        elif name := checked_name(cell):
+            cell.source = assignment.check_call(name)
         cell.metadata = {"tags": cell.metadata["tags"]} if "tags" in cell.metadata else {}
     metadata = {
         "kernelspec": KERNEL,
@@ -84,7 +86,7 @@ def _cell_id(cell: NotebookNode, taken: set[str]) -> str:
     return cell_id
 
 
-def _mark(
+def _give_role(
     cell: NotebookNode, grade_id: str, solution: bool = False, points: float | None = None
 ) -> None:
     cell.metadata["nbgrader"] = {
@@ -104,7 +106,7 @@ def _points_table(assignment: Assignment) -> str:
             titles := re.findall(r"^## (.+)", cell.source, re.MULTILINE)
         ):
             section = titles[-1]
-        if name := checked_name(cell):
+        if (name := checked_name(cell)) and assignment.exercises[name].points:
             rows.append((section, f"`{name}`", assignment.exercises[name].points))
         elif "question" in cell.metadata:
             questions += 1

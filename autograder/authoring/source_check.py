@@ -1,6 +1,6 @@
 """Refusing a source in which a slip of the pen would hand an answer to the students."""
 
-import ast
+import itertools
 import math
 import re
 from collections.abc import Iterator
@@ -11,6 +11,7 @@ from pathlib import Path
 import jupytext
 from nbformat import NotebookNode, ValidationError
 
+from autograder.authoring.answer_cells import read_answer_cell
 from autograder.errors import CourseError
 
 DEMO_TAG = "demo"
@@ -152,21 +153,21 @@ def _marker_faults(placed: PlacedCell) -> Iterator[Fault]:
         )
     if DEMO_TAG in placed.cell.metadata.get("tags", []):
         yield first, "A demonstration cannot hold a solution. Remove the markers or the tag."
-    for (number, line), expected in zip(markers, (BEGIN, END)):
+    for (number, line), expected in zip(markers, itertools.cycle((BEGIN, END))):
         if line.lstrip(" ") != expected:
             yield number, f"Write exactly `{expected}` here, with nothing after it."
-    if len(markers) == 1:
-        yield first, f"This solution is never closed. Add `{END}` below it, in the same cell."
-    if len(markers) > 2:
-        yield markers[2][0], "An answer cell holds one solution. Join them, or split the cell."
+    if len(markers) % 2:
+        yield (
+            markers[-1][0],
+            f"This solution is never closed. Add `{END}` below it, in the same cell.",
+        )
     try:
-        statements = ast.parse(placed.cell.source).body
+        read_answer_cell(placed.cell.source)
     except SyntaxError as error:
         number = placed.header + (error.lineno or 1)
         yield min(number, placed.lines[-1][0]), f"Mend this answer's syntax: {error.msg}."
-        return
-    if sum(isinstance(statement, ast.FunctionDef) for statement in statements) != 1:
-        yield first, "An answer cell holds exactly one function. Give each a `# %%` of its own."
+    except ValueError as error:
+        yield first, str(error)
 
 
 def _looks_like_marker(line: str, in_code: bool) -> bool:

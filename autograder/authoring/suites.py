@@ -12,10 +12,13 @@ from typing import Any
 import numpy as np
 
 from autograder.authoring.assignment import Assignment
+from autograder.authoring.blame import blaming
+from autograder.authoring.kinds import Callee, callee_of, require_comparable, stated_suite
 from autograder.errors import CourseError
 from autograder.rubric import Aspect, Clue, Exercise, Inputs, Mistake, Rng, tiny_gradients
 from lecture_lib.gradients import slopes
-from lecture_lib.judge.answers import LocalAnswers, plain
+from lecture_lib.judge import codec
+from lecture_lib.judge.answers import LocalAnswers
 from lecture_lib.judge.call_log import Recorder, read_calls
 from lecture_lib.judge.compare import same
 from lecture_lib.judge.records import (
@@ -28,6 +31,7 @@ from lecture_lib.judge.records import (
     Variant,
 )
 from lecture_lib.judge.scoring import NUMERIC_TOLERANCE, attempt, judge
+from lecture_lib.judge.structures import plain
 
 VISIBLE_SEED = "visible"
 # An answer on the edge of the visible tolerance must not fall over it on other inputs.
@@ -38,10 +42,16 @@ EVERY_STEP_SHARE = 0.2
 def draw_suite(assignment: Assignment, name: str, seed: str, catalogue: bool = True) -> Suite:
     """Without the `catalogue` of known mistakes it scores the same, and is far quicker to draw."""
     exercise = assignment.exercises[name]
+    if not isinstance(exercise, Exercise):
+        return stated_suite(assignment, exercise, visible=seed == VISIBLE_SEED)
     if not math.isclose(sum(aspect.share for aspect in exercise.aspects), 1):
         raise CourseError(f"The shares of the aspects of {name} do not add up to 1.")
     watched = _with_watched_loop(assignment, exercise)
     suite = _suite(assignment, watched or exercise, seed)
+    if seed == VISIBLE_SEED:
+        cure = "Pass arrays, numbers, strings, containers, pandas tables or `portable` functions."
+        with blaming(assignment.path, f"The inputs of {name} cannot be handed out", cure):
+            codec.dumps(suite)
     if watched and judge(suite, LocalAnswers(assignment.reference)).status != "passed":
         suite = _suite(assignment, exercise, seed)  # the course has made it another kind of loop
     with np.errstate(all="ignore"):
@@ -56,12 +66,18 @@ def draw_suites(assignment: Assignment, seed: str, catalogue: bool = True) -> di
 
 
 def _suite(assignment: Assignment, exercise: Exercise, seed: str) -> Suite:
-    order = list(assignment.exercises)
+    # Only a function can be lent across the grader's pipe.
+    order = [
+        n
+        for n in assignment.exercises
+        if n == exercise.name or assignment.answers[n].kind == "function"
+    ]
+    callee = callee_of(assignment, exercise)
     return Suite(
         name=exercise.name,
         points=float(exercise.points),
         hints=list(exercise.hints),
-        aspects=[_drawn(assignment, exercise, aspect, seed) for aspect in exercise.aspects],
+        aspects=[_drawn(assignment, exercise, callee, aspect, seed) for aspect in exercise.aspects],
         mistakes=[],
         probes=[
             DrawnProbe(says=p.says) if isinstance(p, Clue) else DrawnProbe(term=p.name, rest=p.rest)
@@ -69,28 +85,43 @@ def _suite(assignment: Assignment, exercise: Exercise, seed: str) -> Suite:
         ],
         earlier=order[: order.index(exercise.name)],
         tolerance=exercise.tolerance * (1 if seed == VISIBLE_SEED else HIDDEN_LENIENCY),
-        parts=list(exercise.parts),
+        parts=list(exercise.parts) if len(exercise.parts) > 1 else [],
         view=exercise.view,
         gradient_of=exercise.gradient_of,
+        driver=callee.driver,
     )
 
 
-def _drawn(assignment: Assignment, exercise: Exercise, aspect: Aspect, seed: str) -> DrawnAspect:
+def _drawn(
+    assignment: Assignment, exercise: Exercise, callee: Callee, aspect: Aspect, seed: str
+) -> DrawnAspect:
     # Hashed, so that inputs seen by a student's code say nothing of the seed or of other inputs.
     digest = hashlib.sha256(f"{seed}/{exercise.name}/{aspect.name}".encode()).digest()
     rng = np.random.default_rng(list(digest))
-    cases = [_case(assignment, exercise, aspect, args) for args in aspect.draw(rng)]
+    wanted = f"({', '.join(callee.names)}{',' * (len(callee.names) == 1)})"
+    cure = f"Each aspect of {exercise.name} takes a random generator, and yields tuples {wanted}."
+    with blaming(assignment.path, f"The aspect {aspect.name!r} of {exercise.name} fails", cure):
+        drawn = list(aspect.draw(rng))
+        if not drawn or not all(isinstance(values, tuple | list) for values in drawn):
+            raise TypeError(
+                "it yields no tuple" if not drawn else "it yields something that is no tuple"
+            )
+        cases = [_case(assignment, exercise, callee, aspect, values) for values in drawn]
     shuffled = [cases[index] for index in rng.permutation(len(cases))]
     return DrawnAspect(aspect.name, aspect.share, aspect.advice, shuffled, aspect.watch)
 
 
 def _case(
-    assignment: Assignment, exercise: Exercise, aspect: Aspect, values: tuple[Any, ...]
+    assignment: Assignment,
+    exercise: Exercise,
+    callee: Callee,
+    aspect: Aspect,
+    values: tuple[Any, ...],
 ) -> Case:
-    function = assignment.reference[exercise.name]
+    function = callee.function
     # As stored suites have them, so that an answer sees the same types from every caller.
     values = tuple(v.item() if isinstance(v, np.generic) else v for v in values)
-    args = _documented(function, dict(inspect.signature(function).bind(*values).arguments))
+    args = _documented(function, callee.arguments(values))
 
     def result(arguments: dict[str, Any]) -> Any:
         with np.errstate(all="ignore"):
@@ -98,6 +129,7 @@ def _case(
         return exercise.view(value) if exercise.view else value
 
     case = Case(args, result(args))
+    require_comparable(exercise.name, case.expected)
     if aspect.watch:
         _watch(case, function, aspect)
     if exercise.accept:

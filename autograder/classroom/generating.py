@@ -4,17 +4,13 @@ nbgrader's generator empties the release when it fails, and refuses to add or dr
 work is graded. Here all is made in memory first, and the records then update the gradebook.
 """
 
-import logging
 from contextlib import chdir, suppress
 from pathlib import Path
 from typing import Any
 
-from nbconvert.exporters import NotebookExporter
-from nbformat import NotebookNode
-from nbgrader.converters import GenerateAssignment
-from nbgrader.preprocessors import SaveCells
-from traitlets.config import Config
+import nbformat
 
+from autograder.authoring.releasing import Whole, release
 from autograder.cells import read_cells
 from autograder.course import Course
 from autograder.errors import CourseError
@@ -29,15 +25,13 @@ from autograder.records.editions import (
 from autograder.records.office import Office
 from autograder.records.versions import generator_of
 
-Whole = dict[str, tuple[str, str]]
 
-
-def generate(office: Office, assignment: str, config: Config | None = None) -> None:
+def generate(office: Office, assignment: str) -> None:
     course = office.course
     released, whole = {}, {}
     for name in source_notebooks(course, assignment):
         path = course.source(assignment) / f"{name}.ipynb"
-        released[name], whole[name] = _released(course, path, config or course.config)
+        released[name], whole[name] = _released(course, path)
     if not released:
         raise CourseError(f"There is no notebook in {course.source(assignment)}.")
     keep_what_was_handed_out(office, assignment)
@@ -89,28 +83,12 @@ def _essence(name: str, content: bytes) -> Any:
     return content if cells is None else [cell.text for cell in cells if cell.text]
 
 
-def _released(course: Course, path: Path, config: Config) -> tuple[str, Whole]:
-    whole: Whole = {}
-
-    def keep_whole(notebook: NotebookNode, resources: Any) -> tuple[NotebookNode, Any]:
-        for cell in notebook.cells:
-            if (roles := cell.metadata.get("nbgrader", {})).get("checksum"):
-                whole[roles["grade_id"]] = cell.source, roles["checksum"]
-        return notebook, resources
-
-    quiet = logging.Logger("nbgrader", logging.CRITICAL)
-    generator = GenerateAssignment(coursedir=course.directory, config=config, log=quiet)
-    exporter = NotebookExporter(parent=generator, config=generator.config)
-    for step in generator.preprocessors:
-        saves = step is SaveCells or str(step).endswith(".SaveCells")
-        exporter.register_preprocessor(keep_whole if saves else step)
-    names = {"student": ".", "assignment": path.parent.name, "notebook": path.stem}
+def _released(course: Course, path: Path) -> tuple[str, Whole]:
     try:
         with chdir(course.root):  # a header notebook is named from there
-            text, _ = exporter.from_filename(str(path), resources={"nbgrader": names})
+            return release(nbformat.read(path, as_version=4), course.config, str(path.parent))
     except Exception as error:  # its steps raise errors of many kinds
         raise CourseError(
             f"nbgrader could not generate {path.relative_to(course.root)}, so the release is left "
             f"as it was. It said: {str(error).strip()[:500]}"
         ) from error
-    return str(text), whole

@@ -67,9 +67,13 @@ def audit(assignments: tuple[str, ...], seeds: int, only: tuple[str, ...], root:
     """Test the rubrics on their right and wrong answers."""
     from autograder.authoring.assignment import find_assignments
     from autograder.authoring.audit import audit as audit_exercise
+    from autograder.authoring.audit import notebook_problems
 
     failures = 0
     for assignment in find_assignments(root / "solutions", assignments):
+        for problem in () if only else notebook_problems(assignment):
+            failures += 1
+            click.echo(problem)
         for name, exercise in assignment.exercises.items():
             if not only or name in only:
                 problems = audit_exercise(assignment, name, seeds)

@@ -8,19 +8,17 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 
 from autograder.grading.disclosure import disclose
+from autograder.grading.examiners import Trial, examiners_for
 from autograder.grading.failures import explain_losses
 from autograder.grading.job import Job
-from autograder.grading.plain_tests import PlainTests
 from autograder.grading.running import Run, Stop
-from autograder.grading.sanitize import Outputs, safe_outputs
+from autograder.grading.sanitize import Outputs
 from autograder.grading.session import Session
 from autograder.grading.skip_cells import Dependencies
 from autograder.grading.steps import Rebuilt, Step
-from autograder.grading.trials import Trial, Trials
+from autograder.grading.trials import Trials
 from autograder.results import ExerciseResult
 from autograder.sandbox.launcher import Launcher
-from lecture_lib.judge.records import Verdict
-from lecture_lib.messages import verdict_bundle
 
 
 @dataclass
@@ -34,7 +32,7 @@ class Examination:
     stops: dict[Step, Stop] = field(default_factory=dict)
 
     def carry_out(self) -> None:
-        needs = Dependencies(self.book, self.job.suites)
+        needs = Dependencies(self.book, examiners_for(self.book, self.job), bool(self.job.suites))
         trials = self._score(needs)
         self.results = {test: trial.result for test, trial in trials.items()}
         explain_losses(needs, self.results, self.outputs, self.stops)
@@ -46,7 +44,9 @@ class Examination:
         if self.job.full:
             self._draw(needs)
         for test, trial in trials.items():
-            self.outputs[test] = self._test_outputs(test, trial)
+            self.outputs[test] = needs.examiners[test].outputs(trial)
+            if trial.verdict.uses_sklearn:
+                self.book.concerns.append(f"{test.grade_id} hands its job to scikit-learn.")
 
     def _score(self, needs: Dependencies) -> dict[Step, Trial]:
         """Each test counts at its best, with the student's other cells skipped or with them run."""
@@ -67,13 +67,13 @@ class Examination:
 
     def _try(self, needs: Dependencies, steps: list[Step], settled: dict[Step, Trial]) -> Trials:
         with self._run() as run:
-            trials = Trials(run, needs, self.job.suites, settled)
+            trials = Trials(run, needs, settled)
             trials.through(steps)
         return trials
 
     def _disclose(self, trials: Trials, tests: list[Step]) -> dict[Step, Trial]:
         with self._run() as fresh:
-            shown = disclose(trials, tests, fresh, self.job.visible_suites)
+            shown = disclose(trials, tests, fresh)
         self.outputs = shown.outputs
         return shown.trials
 
@@ -83,11 +83,10 @@ class Examination:
         if all(step.is_test or step in self.outputs for step in steps):
             return
         with self._run() as run:
-            tests = PlainTests(self.book)
             for step in needs.code:
-                if step.is_test and step.grade_id not in self.job.suites:
-                    tests.visible_outputs(run.session, step)  # a later cell may use its names
-                elif step.is_test or not run.has_time_for(step):
+                if step.is_test:
+                    needs.examiners[step].rehearse(run.session)
+                elif not run.has_time_for(step):
                     continue
                 elif step.is_own or not step.former or step in self.outputs:
                     run.execute(step)
@@ -97,15 +96,3 @@ class Examination:
     def _run(self) -> Iterator[Run]:
         with closing(Session(self.launcher, self.files, self.job.reference_cells)) as session:
             yield Run(session, bool(self.job.suites), self.stops)
-
-    def _test_outputs(self, test: Step, trial: Trial) -> Outputs:
-        if not trial.verdict:
-            return trial.outputs
-        if trial.verdict.uses_sklearn:
-            self.book.concerns.append(f"{test.grade_id} hands its job to scikit-learn.")
-        result = trial.result
-        status = "failed" if result.status == "failed" else trial.verdict.status
-        verdict = Verdict(status, message=result.message, aspects=trial.verdict.aspects)
-        card = {"data": verdict_bundle(test.grade_id, verdict), "metadata": {}}
-        number = {"output_type": "execute_result", "data": {"text/plain": repr(result.score)}}
-        return [{"output_type": "display_data", **card}, *safe_outputs([number])]

@@ -46,7 +46,11 @@ def explain_losses(
     stops: dict[Step, Stop],
 ) -> None:
     """Mend the messages and add concerns. `outputs` are those that may be shown."""
-    lost = {test: result for test, result in results.items() if result.status != "passed"}
+    lost = {
+        test: result
+        for test, result in results.items()
+        if result.status != "passed" and result.max_score
+    }
     if not lost:
         return
     ran = [step for step in outputs if step.is_own or not step.former]
@@ -64,7 +68,11 @@ def explain_losses(
         if lacks_name and (failure := _blocking(failures, needs.reach(test))):
             result.message = result.cause = f"{failure.text}, and this answer needs it."
             doubts += [failure.text] * failure.is_doubtful
-        elif fault and not result.score and (is_undefined or test.grade_id not in needs.judged):
+        elif (
+            fault
+            and not result.score
+            and (is_undefined or not needs.examiners[test].reports_own_errors)
+        ):
             result.message, result.cause = fault, fault.partition(":")[0].rstrip(".") + "."
         else:
             continue

@@ -55,7 +55,9 @@ def _by_key(
 
 def defines(cell: Cell, names: set[str]) -> bool:
     """By its text, so that it also holds for markdown and for code with a syntax error."""
-    return bool(names & set(re.findall(r"^[ \t]*def (\w+)\(", cell.source, re.MULTILINE)))
+    return bool(
+        names & set(re.findall(r"^[ \t]*(?:def|class) (\w+)[(:]", cell.source, re.MULTILINE))
+    )
 
 
 def _by_function(submitted: list[Cell], given: list[Cell], matches: Matches, kind: str) -> None:

@@ -12,8 +12,9 @@ from autograder.errors import CourseError, Stopped
 from autograder.grading.sanitize import Outputs, safe_outputs
 from autograder.sandbox.launcher import Launcher
 from autograder.sandbox.process import STARTUP_SECONDS, Process
-from lecture_lib.judge.answers import ERROR_LIMIT, PRINT_LIMIT, plain
-from lecture_lib.judge.records import Description, Outcome
+from lecture_lib.judge.answers import ERROR_LIMIT, PRINT_LIMIT
+from lecture_lib.judge.records import Description, Outcome, Portable
+from lecture_lib.judge.structures import plain
 
 
 class Reference:
@@ -69,12 +70,12 @@ class Session:
         """The judge begins with this, so an exercise's time starts here."""
         self._allow(self.limits.exercise_seconds)
         if name not in self._described:
-            described = self._facts(name)
+            described = self._description(name)
             self._described = {name: described}
         self.heard_text |= bool(self._described[name].variables)
         return self._described[name]
 
-    def _facts(self, name: str) -> Description:
+    def _description(self, name: str) -> Description:
         match self._request("describe", name):
             case {
                 "functions": list(functions),
@@ -90,8 +91,10 @@ class Session:
                 )
         raise self._garbled()
 
-    def call(self, name: str, calls: list[list[Any]]) -> list[Outcome]:
-        replies = self._request("call", name, calls)
+    def call(
+        self, name: str, calls: list[list[Any]], driver: Portable | None = None
+    ) -> list[Outcome]:
+        replies = self._request("call", name, calls, driver)
         if not isinstance(replies, list) or [type(reply) for reply in replies] != [dict] * len(
             calls
         ):

@@ -1,23 +1,22 @@
 """Which cells bear on the score, and which names an answer rests on."""
 
 from collections import defaultdict
-from collections.abc import Collection
 from functools import cached_property
 
+from autograder.grading.examiners import Examiner
 from autograder.grading.steps import Rebuilt, Step
 from autograder.names import Names, names_in, statements
 
 
 class Dependencies:
-    def __init__(self, book: Rebuilt, judged: Collection[str]) -> None:
-        self.book, self.judged = book, judged
+    def __init__(self, book: Rebuilt, examiners: dict[Step, Examiner], judged: bool) -> None:
+        self.book, self.examiners, self.judged = book, examiners, judged
         self.code = [step for step in book.steps if step.cell.kind == "code" and step.run]
         self._reach: dict[Step, set[str]] = {}
 
     def steps_to_run(self, with_scratch: bool) -> list[Step]:
         """Answers, set-up and tests, and any other cell that binds a name that these read."""
-        # A plain test may look at anything, such as a file or a figure, so scratch cells run for it.
-        with_scratch |= any(s.is_test and s.grade_id not in self.judged for s in self.code)
+        with_scratch |= any(examiner.needs_every_cell for examiner in self.examiners.values())
         current = {n for s in self.code if s.given for n in names_in(s.given.source).binds}
         binders: dict[str, list[Step]] = defaultdict(list)
         pending = []

@@ -37,6 +37,10 @@ class Step:
         return self.given.grade_id if self.given else ""
 
     @property
+    def points(self) -> float:
+        return self.given.points if self.given else 0
+
+    @property
     def title(self) -> str:
         return self.grade_id.removesuffix("_answer")
 

@@ -15,7 +15,7 @@ FENCE = re.compile(r"^\s*```\w*\s*$\n?", re.MULTILINE)
 def find_code_answer(book: Rebuilt, step: Step, look_around: bool) -> None:
     """A blank stub must not overwrite an answer that stands in another cell."""
     assert step.given
-    wanted = names_in(step.given.source).functions
+    wanted = names_in(step.given.source).functions | {step.given.variable} - {""}
     others = [other for other in book.steps if other is not step and other.is_own]
     stubs = {cell.text for cell in versions(step.given, book.template)}
     blanks = {other for other in others if not other.given and other.cell.text in stubs}

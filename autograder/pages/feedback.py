@@ -8,7 +8,6 @@ from nbformat import NotebookNode
 from nbformat.v4 import to_notebook_json
 from nbgrader.utils import is_solution
 
-from autograder.authoring.assignment import checked_name
 from autograder.course import RECEIPTS
 from autograder.errors import CourseError
 from autograder.files import write_atomically
@@ -36,6 +35,10 @@ def write_feedback(ledger: Ledger, overview: Overview) -> int:
     course, templates = ledger.course, ledger.edition.templates
     authored = {cell.source for t in templates for cell in (*t.cells, *t.earlier)}
     hide, styles = HideTests(config=course.config), rendering.code_styles()
+    judged = {
+        t.name: {c.grade_id for c in t.tests if ledger.edition.is_judged(t.name, c)}
+        for t in templates
+    }
     count = 0
     for standing in overview.standings:
         folder = course.feedback(standing.student, ledger.assignment)
@@ -44,15 +47,17 @@ def write_feedback(ledger: Ledger, overview: Overview) -> int:
         if standing.status in ("waiting", "missing") or standing.unsure:
             continue
         lines = standing.scored.lines if standing.scored else {}
-        for name in (template.name for template in templates):
-            cells = hide.preprocess(_graded(ledger, standing, name), {})[0].cells
+        for name in judged:
+            cells = hide.preprocess(_graded(ledger, standing, name), {"judged": judged[name]})[
+                0
+            ].cells
             page = render(
                 "feedback.html",
                 overview=overview,
                 standing=standing,
                 notebook=name,
                 rows=_rows(lines),
-                blocks=[_block(name, cell, lines, authored) for cell in cells],
+                blocks=[_block(name, cell, lines, authored, judged[name]) for cell in cells],
                 code_styles=styles,
             )
             write_atomically(folder / f"{name}.html", page)
@@ -84,7 +89,9 @@ def _rows(lines: dict[str, Line]) -> list[tuple[Line, list[Markup]]]:
     return rows
 
 
-def _block(notebook: str, cell: NotebookNode, lines: dict[str, Line], authored: set[str]) -> Block:
+def _block(
+    notebook: str, cell: NotebookNode, lines: dict[str, Line], authored: set[str], judged: set[str]
+) -> Block:
     line = lines.get(f"{notebook}/{cell.metadata.get('nbgrader', {}).get('grade_id')}")
     comment = rendering.markdown(line.comment) if line and line.comment else None
     line = line if line and line.task.points is not None else None
@@ -94,7 +101,7 @@ def _block(notebook: str, cell: NotebookNode, lines: dict[str, Line], authored: 
         source = rendering.markdown_cell(cell, authored=cell.source in authored)
     outputs = []
     for output in cell.get("outputs", []):
-        if not (line and checked_name(cell) and "data" in output):
+        if not (line and line.task.name in judged and "data" in output):
             outputs.append(rendering.output(output))
         elif output.output_type == "display_data":  # the result is its points, stated above it
             outputs.append(rendering.verdict(output))

@@ -18,6 +18,7 @@ class HideTests(NbGraderPreprocessor):
     """Unlike nbgrader's own steps, this also covers outputs, and no stray marker makes it fail."""
 
     def preprocess(self, nb: NotebookNode, resources: Any) -> tuple[NotebookNode, Any]:
+        """`resources["judged"]` holds the grade ids of the judge's tests."""
         tests, scheme = ClearHiddenTests(parent=self), ClearMarkScheme(parent=self)
         regions = re.compile(
             _region(tests.begin_test_delimeter, tests.end_test_delimeter)
@@ -31,7 +32,11 @@ class HideTests(NbGraderPreprocessor):
                 continue
             cell.source = regions.sub("", cell.source).rstrip("\n")
             if cell.get("outputs"):
-                cell.outputs = _safe_outputs(cell.outputs, judged="hidden_check(" in hidden)
+                cell.outputs = _safe_outputs(
+                    cell.outputs,
+                    judged=cell.metadata.get("nbgrader", {}).get("grade_id")
+                    in resources.get("judged", ()),
+                )
             secrets.update(line.strip() for line in hidden.splitlines())
 
         # A later traceback, or a look at IPython's history, can quote hidden lines in any cell.

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -28,11 +29,17 @@ class Edition:
 
     @property
     def tasks(self) -> list[Task]:
-        numbered = any(cell.id.startswith("question-") for t in self.templates for cell in t.cells)
-        return list_tasks(self.templates, numbered)
+        return list_tasks(
+            self.templates, numbered=any("course" in m for m in self.metadata.values())
+        )
 
-    def metadata(self, notebook: str) -> dict[str, Any]:
-        return json.loads(self.released[notebook])["metadata"]
+    @cached_property
+    def metadata(self) -> dict[str, dict[str, Any]]:
+        return {name: json.loads(text)["metadata"] for name, text in self.released.items()}
+
+    def is_judged(self, notebook: str, test: Cell) -> bool:
+        """`course build` marks its notebooks, and gives the judge's tests ids of this form."""
+        return "course" in self.metadata[notebook] and test.id == f"check-{test.grade_id}"
 
 
 def edition_path(course: Course, assignment: str) -> Path:
@@ -136,7 +143,7 @@ def show_cells(mirror: Mirror, edition: Edition) -> None:
         notebook = notebooks.pop(template.name, None)
         if not notebook:
             db.add(notebook := api.Notebook(name=template.name, assignment=mirror.assignment))
-            notebook.kernelspec = json.dumps(edition.metadata(template.name).get("kernelspec", {}))
+            notebook.kernelspec = json.dumps(edition.metadata[template.name].get("kernelspec", {}))
         _show_notebook(mirror, notebook, _wanted_cells(template))
     for notebook in notebooks.values():
         _show_notebook(mirror, notebook, {})

@@ -7,14 +7,22 @@ from typing import Any
 import numpy as np
 
 from autograder.authoring.assignment import Assignment
-from autograder.authoring.notebooks import HIDDEN_TEST, instructor_notebook, was_edited
+from autograder.authoring.notebooks import hidden_test, instructor_notebook, was_edited
 from autograder.course import PACKAGED, Course
 from autograder.errors import CourseError
 from autograder.files import digest_of, files_under
 from autograder.grading.job import Job
 from autograder.records.editions import Edition, given_files, points_in, source_digests
+from lecture_lib.judge.structures import NUMERIC_KINDS, Unordered, is_pandas, plain
 
-GRADER = ("autograder/grading", "autograder/sandbox", "autograder/fairness.py", "lecture_lib/judge")
+GRADER = (
+    "autograder/grading",
+    "autograder/sandbox",
+    "autograder/fairness.py",
+    "autograder/cells.py",
+    "autograder/names.py",
+    "lecture_lib/judge",
+)
 # These parts of a suite word a verdict, and never decide one.
 WORDING = {"hints", "mistakes", "probes", "variants", "advice"}
 
@@ -22,11 +30,11 @@ WORDING = {"hints", "mistakes", "probes", "variants", "advice"}
 def read_job(course: Course, assignment: str, edition: Edition) -> tuple[Job, Assignment | None]:
     """The job without its catalogue of mistakes, which is costly, and the source to draw it from."""
     for name in edition.released:
-        if edition.metadata(name).get("kernelspec", {}).get("language", "python") != "python":
+        if edition.metadata[name].get("kernelspec", {}).get("language", "python") != "python":
             raise CourseError(f"{name} is not a Python notebook, and only those can be graded.")
     job = Job(assignment, edition.templates, _job_files(course, assignment))
     job.editable = course.config.Autograde.get("exclude_overwriting", {}).get(assignment, [])
-    if authored := _authored(course, job):
+    if authored := _authored(course, job, edition):
         job.add_judge(authored, course.seed, catalogue=False)
     return job, authored
 
@@ -96,6 +104,12 @@ def _deciding(value: Any) -> Any:
         return [_deciding(part) for part in value]
     if isinstance(value, np.random.Generator):
         return value.bit_generator.state
+    if is_pandas(value) or isinstance(value, set | frozenset | Unordered):
+        return (
+            _deciding(plain(value)) if is_pandas(value) else sorted(map(repr, _deciding([*value])))
+        )
+    if isinstance(value, np.ndarray) and value.dtype.kind not in NUMERIC_KINDS:
+        return value.tolist()
     if isinstance(value, np.ndarray):
         return value.shape, (
             np.round(value * np.pi, 5) + 0
@@ -117,22 +131,20 @@ def _is_packaged(name: str, content: bytes) -> bool:
     return (PACKAGED / name).exists() and (PACKAGED / name).read_bytes() == content
 
 
-def _authored(course: Course, job: Job) -> Assignment | None:
+def _authored(course: Course, job: Job, edition: Edition) -> Assignment | None:
+    """None for a plain nbgrader assignment."""
     authored = Assignment(course.solutions / f"{job.assignment}.py")
-    judged = False
-    for template in job.templates:
-        for test in template.tests:
-            source = template.full_source(test).strip()
-            if "hidden_check(" not in source:
-                continue
-            judged = True
-            if source != HIDDEN_TEST.format(assignment=job.assignment, exercise=test.grade_id):
-                raise CourseError(
-                    f"The test cell of {test.grade_id} in source/ has been edited. Change its "
-                    "rubric instead, or put further tests in a cell of their own."
-                )
-            if not authored.path.exists() or test.grade_id not in authored.exercises:
-                raise CourseError(
-                    f"{test.grade_id} is not in {authored.path}. Restore it, or run `course build`."
-                )
+    judged = [
+        (t, test) for t in job.templates for test in t.tests if edition.is_judged(t.name, test)
+    ]
+    for template, test in judged:
+        if not authored.path.exists() or test.grade_id not in authored.exercises:
+            raise CourseError(
+                f"{test.grade_id} is not in {authored.path}. Restore it, or run `course build`."
+            )
+        if template.full_source(test).strip() != hidden_test(authored, test.grade_id):
+            raise CourseError(
+                f"The test cell of {test.grade_id} in source/ has been edited. Change its "
+                "rubric instead, or put further tests in a cell of their own."
+            )
     return authored if judged else None

@@ -15,6 +15,7 @@ from autograder.sandbox.channel import BrokenChannel, Channel
 from autograder.sandbox.shell import OUTPUTS, Output, make_shell
 from lecture_lib.judge import codec
 from lecture_lib.judge.answers import LocalAnswers
+from lecture_lib.judge.records import Portable
 
 RESULT_BYTES = 2**21
 COMPARING_MODULES = ("builtins", "math", "numpy", "numpy.linalg", "numpy.testing", "unittest")
@@ -94,8 +95,10 @@ class Kernel:
             self.shell.run(statement, keep_going=True)
         return self.shell.run(source, keep_going=False)
 
-    def call(self, name: str, calls: list[list[Any]]) -> list[dict[str, Any]]:
-        outcomes = self.answers.call(name, calls)
+    def call(
+        self, name: str, calls: list[list[Any]], driver: Portable | None = None
+    ) -> list[dict[str, Any]]:
+        outcomes = self.answers.call(name, calls, driver)
         for outcome in outcomes:
             if len(codec.dumps(outcome.value)) > RESULT_BYTES // len(calls):
                 outcome.value = "<a result far larger than it should be>"

@@ -8,7 +8,7 @@ import linecache
 import numbers
 import traceback
 import warnings
-from collections.abc import Iterator, KeysView, ValuesView
+from collections.abc import Iterator
 from contextlib import redirect_stderr, redirect_stdout
 from functools import lru_cache
 from types import CodeType, FunctionType
@@ -17,8 +17,8 @@ from typing import Any, Protocol
 import numpy as np
 
 from lecture_lib.judge.call_log import Recorder
-from lecture_lib.judge.codec import NUMERIC_KINDS
 from lecture_lib.judge.records import Description, Outcome, Portable
+from lecture_lib.judge.structures import is_pandas, plain
 
 PRINT_LIMIT = 600
 ERROR_LIMIT = 200
@@ -27,7 +27,9 @@ ERROR_LIMIT = 200
 class Answers(Protocol):
     """A notebook's functions, in this process or behind a pipe."""
 
-    def call(self, name: str, calls: list[list[Any]]) -> list[Outcome]: ...
+    def call(
+        self, name: str, calls: list[list[Any]], driver: Portable | None = None
+    ) -> list[Outcome]: ...
 
     def describe(self, name: str) -> Description: ...
 
@@ -36,10 +38,12 @@ class LocalAnswers:
     def __init__(self, namespace: dict[str, Any]) -> None:
         self.namespace = namespace
 
-    def call(self, name: str, calls: list[list[Any]]) -> list[Outcome]:
+    def call(
+        self, name: str, calls: list[list[Any]], driver: Portable | None = None
+    ) -> list[Outcome]:
         with warnings.catch_warnings(), np.errstate(all="ignore"):
             warnings.simplefilter("ignore")
-            return [self._call_once(name, args) for args in calls]
+            return [self._call_once(name, args, driver) for args in calls]
 
     def swap(self, values: dict[str, Any]) -> dict[str, Any]:
         """Bind these names, or unbind those given as None. Returns what undoes it."""
@@ -47,14 +51,15 @@ class LocalAnswers:
         self.namespace.update({name: v for name, v in values.items() if v is not None})
         return before
 
-    def _call_once(self, name: str, args: list[Any]) -> Outcome:
+    def _call_once(self, name: str, args: list[Any], driver: Portable | None) -> Outcome:
         copies, printed = copy.deepcopy(args), _Printed()
         recorder = None
         if copies and isinstance(copies[0], Portable) and copies[0].watched:
             recorder = copies[0] = Recorder(copies[0])
         try:
             with redirect_stdout(printed), redirect_stderr(printed):
-                outcome = Outcome(plain(self.namespace[name](*copies)))
+                answer = self.namespace[name]
+                outcome = Outcome(plain(driver(answer, *copies) if driver else answer(*copies)))
         except (Exception, SystemExit) as error:
             outcome = self._failure(error)
         outcome.printed = printed.getvalue()
@@ -62,7 +67,7 @@ class LocalAnswers:
         outcome.changed = [
             position
             for position, (before, after) in enumerate(zip(args, copies))
-            if isinstance(before, np.ndarray) and not np.array_equal(before, after)
+            if _is_changed(before, after)
         ]
         return outcome
 
@@ -128,23 +133,12 @@ def _unused_arguments(function: Any) -> list[int]:
     return [i for i, name in enumerate(code.co_varnames[: code.co_argcount]) if name not in read]
 
 
-def plain(value: Any) -> Any:
-    """A result as arrays, numbers and sequences. Anything else becomes a text that names it."""
-    if value is None:
-        return None
-    if isinstance(value, tuple):
-        return tuple(plain(part) for part in value)
-    if isinstance(value, list | set | frozenset | range | KeysView | ValuesView):
-        return [plain(part) for part in value]
-    if isinstance(value, str):
-        return value[:ERROR_LIMIT]
-    if isinstance(value, numbers.Number) or hasattr(value, "__array__"):
-        array = np.array(value)
-        if array.dtype.kind in NUMERIC_KINDS:
-            return array
-        if array.dtype == object and all(isinstance(x, numbers.Real) for x in array.flat):
-            return array.astype(float)
-    return f"<{type(value).__name__}>"
+def _is_changed(before: Any, after: Any) -> bool:
+    if is_pandas(before):
+        return not before.equals(after)
+    if not isinstance(before, np.ndarray):
+        return False
+    return not np.array_equal(before, after, equal_nan=before.dtype.kind == "f")
 
 
 class _Printed(io.StringIO):

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from lecture_lib.judge import records
+from lecture_lib.judge.structures import NUMERIC_KINDS, Table, Unordered, is_pandas, plain
 
-NUMERIC_KINDS = "biuf"
 Builders = Mapping[str, Callable[..., Any]]
 
 
@@ -23,10 +23,27 @@ def dumps(value: Any, refer: Callable[[Any], int | None] = lambda _: None) -> st
             return {"$": "array", "dtype": item.dtype.str, "shape": item.shape, "data": data}
         if isinstance(item, np.generic) and item.dtype.kind in NUMERIC_KINDS:
             return {"$": "scalar", "array": encode(np.asarray(item))}
+        if isinstance(item, np.ndarray) and item.dtype.kind == "U":
+            return {"$": "strings", "items": item.tolist()}
         if isinstance(item, np.generic | np.ndarray):
             return encode(item.tolist())
         if item is None or isinstance(item, bool | int | float | str):
             return item
+        if isinstance(item, Unordered | set | frozenset):
+            members = sorted(map(encode, item), key=json.dumps)  # in the same order on every run
+            return {"$": "unordered" if isinstance(item, list) else "set", "items": members}
+        if is_pandas(item):
+            types = [
+                *map(str, item.dtypes if item.ndim == 2 else [item.dtype]),
+                str(item.index.dtype),
+            ]
+            names = [list(item.index.names), item.name if item.ndim == 1 else None]
+            return {
+                "$": "pandas",
+                "table": encode(plain(item)),
+                "types": types,
+                "names": encode(names),
+            }
         if isinstance(item, list):
             return [encode(part) for part in item]
         if isinstance(item, tuple):
@@ -56,7 +73,25 @@ def _rng(state: dict[str, Any]) -> np.random.Generator:
     return rng
 
 
+def _pandas(table: Table, types: list[str], names: list[Any]) -> Any:
+    import pandas as pd
+
+    index = pd.Index(table.index)
+    index = (index if index.nlevels > 1 else index.astype(types[-1])).set_names(names[0])
+    series = [pd.Series(values, index).astype(kind) for values, kind in zip(table.values, types)]
+    if table.columns is None:
+        return series[0].rename(names[1])
+    return pd.DataFrame(dict(enumerate(series)), index).set_axis(table.columns, axis=1)
+
+
 PLAIN: Builders = {
+    "strings": lambda items: np.array(items, dtype=str),
+    "set": lambda items: set(items),
+    "unordered": lambda items: Unordered(items),
+    "Table": lambda index, columns, values: Table(
+        list(index), columns and list(columns), list(values)
+    ),
+    "pandas": _pandas,
     "array": _array,
     "scalar": lambda array: array[()],
     "tuple": lambda items: tuple(items),

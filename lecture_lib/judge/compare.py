@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from lecture_lib.judge.codec import NUMERIC_KINDS
+from lecture_lib.judge.structures import NUMERIC_KINDS, Table, Unordered
 
 
 def as_numbers(value: Any) -> np.ndarray | None:
@@ -33,15 +33,50 @@ def same(got: Any, expected: Any, tolerance: float, *, squeeze: bool = False) ->
         return parts is not None and all(
             same(part, wanted, tolerance, squeeze=squeeze) for part, wanted in zip(parts, expected)
         )
+    if isinstance(expected, dict):
+        return (
+            isinstance(got, dict)
+            and got.keys() == expected.keys()
+            and all(
+                same(got[key], part, tolerance, squeeze=squeeze) for key, part in expected.items()
+            )
+        )
+    if isinstance(expected, Table):
+        return (
+            isinstance(got, Table)
+            and got.index == expected.index
+            and same(by_column(got), by_column(expected), tolerance)
+        )
+    if isinstance(expected, Unordered):
+        members = as_parts(got, len(expected))
+        return members is not None and not missing_from(members, expected, tolerance)
     ours, theirs = as_numbers(expected), as_numbers(got)
+    if ours is None and isinstance(expected, list):
+        return same(got, tuple(expected), tolerance, squeeze=squeeze)
     if ours is None or theirs is None:
-        return isinstance(got, str) and isinstance(expected, str) and got == expected
+        return isinstance(expected, str | None) and isinstance(got, str | None) and got == expected
     if squeeze:
         ours, theirs = ours.squeeze(), theirs.squeeze()
     return ours.shape == theirs.shape and bool(agree(theirs, ours, tolerance).all())
 
 
+def by_column(table: Table) -> dict[Any, Any]:
+    """The order of the columns does not matter, unlike that of the rows."""
+    columns = [()] if table.columns is None else table.columns
+    return {
+        (name, columns[:n].count(name)): v for n, (name, v) in enumerate(zip(columns, table.values))
+    }
+
+
+def missing_from(members: list[Any], wanted: list[Any], tolerance: float) -> list[Any]:
+    exact = {repr(member) for member in members}
+    others = (item for item in wanted if repr(item) not in exact)
+    return [item for item in others if not any(same(member, item, tolerance) for member in members)]
+
+
 def as_parts(value: Any, count: int) -> list[Any] | None:
     """The parts of a result that should be a tuple of `count` values."""
+    if isinstance(value, Table) and value.columns is None:
+        value = value.values[0]
     is_sequence = isinstance(value, tuple | list) or getattr(value, "ndim", 0) > 0
     return list(value) if is_sequence and len(value) == count else None

@@ -133,7 +133,7 @@ def _from_probes(suite: Suite, attempts: list[Tried], answers: Answers) -> str:
     for index, probe in enumerate(suite.probes):
         variants = [attempt.case.variants[index] for attempt in attempts]
         calls = [a.case.args | variant.changes for a, variant in zip(attempts, variants)]
-        outcomes = answers.call(suite.name, [list(args.values()) for args in calls])
+        outcomes = answers.call(suite.name, [list(args.values()) for args in calls], suite.driver)
         simple = [
             Comparison(args, viewed(suite, outcome.value), variant.expected)
             for args, outcome, variant in zip(calls, outcomes, variants)

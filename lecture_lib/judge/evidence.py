@@ -11,7 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from lecture_lib.judge.compare import agree, as_numbers, as_parts, same
+from lecture_lib.judge.compare import agree, as_numbers, as_parts, by_column, missing_from, same
+from lecture_lib.judge.structures import Table, Unordered, kind_of
 
 TOLERANCE = 1e-5
 
@@ -30,12 +31,15 @@ def explain(
     if isinstance(comparisons[0].expected, tuple):
         return _explain_parts(comparisons, parts, only_faults)
     numbers = [Comparison(t.args, as_numbers(t.got), as_numbers(t.expected)) for t in comparisons]
-    if any(t.expected is None for t in numbers):
-        return ""
+    if isinstance(comparisons[0].expected, Table | Unordered) or any(
+        t.expected is None for t in numbers
+    ):
+        return _explain_structure(comparisons, subject)
     for raw, comparison in zip(comparisons, numbers):
         if comparison.got is None:
-            kind = raw.got if isinstance(raw.got, str) else f"a {type(raw.got).__name__}"
-            return _sentence(subject, f"is not a number or a regular array of numbers: {kind}.")
+            return _sentence(
+                subject, f"is {kind_of(raw.got)}, not a number or a regular array of numbers."
+            )
     with np.errstate(all="ignore"):
         for finder in (
             _shape,
@@ -50,6 +54,39 @@ def explain(
         ):
             if finding := finder(numbers):
                 return _sentence(subject, finding)
+    return ""
+
+
+def _explain_structure(comparisons: list[Comparison], subject: str) -> str:
+    """It names no key or label, which could be a hidden input. The example shows them."""
+    wrong = next((c for c in comparisons if not same(c.got, c.expected, TOLERANCE)), None)
+    if wrong is None:
+        return ""
+    got, expected = wrong.got, wrong.expected
+    if isinstance(expected, Unordered) and isinstance(got, list):
+        lacks, extra = (
+            missing_from(got, expected, TOLERANCE),
+            missing_from(expected, got, TOLERANCE),
+        )
+        faults = ["lacks some members"] * bool(lacks) + ["has members that do not belong"] * bool(
+            extra
+        )
+        return _sentence(subject, f"{' and '.join(faults) or 'has a member twice'}.")
+    if kind_of(got) != kind_of(expected):
+        return _sentence(subject, f"is {kind_of(got)}, but should be {kind_of(expected)}.")
+    what = "keys"
+    if isinstance(expected, Table):
+        if got.index != expected.index:
+            reordered = sorted(map(repr, got.index)) == sorted(map(repr, expected.index))
+            fault = "its rows in another order" if reordered else "other row labels than expected"
+            return _sentence(subject, f"has {fault}.")
+        got, expected, what = by_column(got), by_column(expected), "labels"
+    if isinstance(expected, dict) and got.keys() != expected.keys():
+        return _sentence(subject, f"has other {what.replace('labels', 'columns')} than expected.")
+    if isinstance(expected, dict):
+        return _sentence(subject, f"has the right {what}, but not the right values under them.")
+    if isinstance(expected, str) and got.casefold().split() == expected.casefold().split():
+        return _sentence(subject, "differs only in capitals or spaces.")
     return ""
 
 

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-ExerciseStatus = Literal["passed", "partial", "failed", "unattempted", "timeout"]
+ExerciseStatus = Literal["passed", "partial", "failed", "unattempted", "timeout", "accepted"]
 # What is asked of a loop's calls to its gradient. `autograder.rubric.Aspect` explains each.
 Watch = Literal["", "path", "batches", "new batches"]
 
@@ -107,7 +107,19 @@ class DrawnProbe:
 
 
 @dataclass
+class Form:
+    """What a value or a choice must look like. It says nothing of which one is right."""
+
+    kind: str = ""
+    shape: list[int] | None = None  # of numbers
+    options: list[str] = field(default_factory=list)
+    several: bool = False
+
+
+@dataclass
 class Suite:
+    """An exercise's cases, as drawn from one seed."""
+
     name: str
     points: float
     hints: list[str]
@@ -119,6 +131,8 @@ class Suite:
     parts: list[str]
     view: Portable | None = None
     gradient_of: str = ""
+    driver: Portable | None = None  # gets the answer and the arguments, in place of a plain call
+    form: Form | None = None  # of a value or a choice
 
 
 @dataclass

@@ -9,6 +9,8 @@ from lecture_lib.judge.compare import as_numbers, same
 from lecture_lib.judge.diagnosis import Tried, diagnose, viewed
 from lecture_lib.judge.loops import judge_calls
 from lecture_lib.judge.records import Case, DrawnAspect, Outcome, Suite, Verdict, Watch
+from lecture_lib.judge.stated import judge_stated
+from lecture_lib.judge.structures import Unordered, kind_of, parts_of
 
 BLEMISH_KEEPS = 0.75  # of the points, for right values with a changed argument or a spare axis
 NUMERIC_TOLERANCE = 1e-2  # central differences are far coarser than the reference gradient
@@ -16,9 +18,14 @@ SKLEARN_NOTE = "This answer hands the job to scikit-learn. The exercise is to wr
 
 
 def judge(suite: Suite, answers: Answers, with_example: bool = True) -> Verdict:
+    if suite.form:
+        return judge_stated(suite, answers)
     described = answers.describe(suite.name)
     if not described.defined:
-        return Verdict("unattempted", message=f"There is no function called `{suite.name}`.")
+        return Verdict(
+            "unattempted",
+            message=f"There is no {'class' if suite.driver else 'function'} called `{suite.name}`.",
+        )
     with np.errstate(all="ignore"):
         first = attempt(suite, suite.aspects[0], answers)
         if all(_is_stub(suite, a.outcome) for a in first):
@@ -55,7 +62,9 @@ def judge(suite: Suite, answers: Answers, with_example: bool = True) -> Verdict:
 
 
 def attempt(suite: Suite, aspect: DrawnAspect, answers: Answers) -> list[Tried]:
-    outcomes = answers.call(suite.name, [list(case.args.values()) for case in aspect.cases])
+    outcomes = answers.call(
+        suite.name, [list(case.args.values()) for case in aspect.cases], suite.driver
+    )
     return [
         _assess(suite, aspect.watch, case, outcome) for case, outcome in zip(aspect.cases, outcomes)
     ]
@@ -87,12 +96,14 @@ def _assess(suite: Suite, watch: Watch, case: Case, outcome: Outcome) -> Tried:
 
 
 def _size(value: Any) -> int:
-    return sum(map(_size, value)) if isinstance(value, list | tuple) else getattr(value, "size", 1)
+    return sum(map(_size, parts_of(value))) or getattr(value, "size", 1)
 
 
 def _complaint(case: Case, value: Any) -> str:
     assert case.accept is not None
     wrong_kind = "Your result is not of the kind or shape that the docstring describes."
+    if not isinstance(case.expected, tuple) and as_numbers(case.expected) is None:
+        return case.accept(value) or "" if kind_of(value) == kind_of(case.expected) else wrong_kind
     if isinstance(case.expected, tuple):
         parts = [as_numbers(part) for part in value] if isinstance(value, tuple | list) else [None]
     else:
@@ -110,7 +121,10 @@ def _complaint(case: Case, value: Any) -> str:
 
 
 def _is_stub(suite: Suite, outcome: Outcome) -> bool:
-    return outcome.error == "NotImplementedError" and outcome.raised_in == suite.name
+    is_own = (
+        outcome.raised_in not in suite.earlier if suite.driver else outcome.raised_in == suite.name
+    )
+    return outcome.error == "NotImplementedError" and is_own
 
 
 def _blemish(attempts: list[Tried]) -> str:
@@ -155,10 +169,14 @@ def _example(suite: Suite, aspect: DrawnAspect, failed: list[Tried]) -> str:
 def _show(value: Any) -> str:
     if isinstance(value, tuple):
         return ",\n".join(_show(part) for part in value)
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{key!r}: {_show(part)}" for key, part in value.items())[:400] + "}"
+    if isinstance(value, Unordered):
+        return "{" + ", ".join(sorted(_show(part).replace("\n", " ") for part in value))[:400] + "}"
     if isinstance(value, np.ndarray | float) or (
         isinstance(value, list) and as_numbers(value) is not None
     ):
         return np.array2string(np.asarray(value), precision=6, suppress_small=True, threshold=60)
     if isinstance(value, np.random.Generator):
         return "<a random generator>"
-    return str(value)[:400]
+    return str(value)[:800]

@@ -12,7 +12,11 @@ TEST = f"assert square(2) == 4\n### BEGIN HIDDEN TESTS\n{SECRET}\n### END HIDDEN
 
 
 def hidden(*cells, config=None):
-    return HideTests(config=config or Config()).preprocess(new_notebook(cells=cells), {})[0].cells
+    return (
+        HideTests(config=config or Config())
+        .preprocess(new_notebook(cells=cells), {"judged": {"sigmoid"}})[0]
+        .cells
+    )
 
 
 def error(line):
@@ -29,8 +33,11 @@ def test_a_plain_test_loses_its_hidden_lines_and_outputs(output):
 
 def test_a_judged_exercise_keeps_its_card_but_not_what_the_answer_printed():
     card = new_output("display_data", data={"text/plain": "sigmoid passes"})
-    source = HIDDEN_TEST.format(assignment="01_logistic", exercise="sigmoid")
-    [cell] = hidden(new_code_cell(source, outputs=[new_output("stream", text="[1.5]"), card]))
+    source = HIDDEN_TEST.format(assignment="01_logistic", exercise="sigmoid", call="check(sigmoid)")
+    roles = {"nbgrader": {"grade_id": "sigmoid", "solution": False}}
+    [cell] = hidden(
+        new_code_cell(source, metadata=roles, outputs=[new_output("stream", text="[1.5]"), card])
+    )
     assert (cell.source, cell.outputs) == ("check(sigmoid)", [card])
 
 
