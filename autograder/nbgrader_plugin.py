@@ -10,3 +10,4 @@ def configure(config: Config) -> None:
     config.ConfinedGrading.enabled = True
     config.ExportApp.plugin_class = buttons.Export
     config.ExchangeFactory.release_assignment = buttons.Release
+    config.ExchangeFactory.collect = buttons.Collect

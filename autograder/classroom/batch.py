@@ -20,6 +20,7 @@ from autograder.records.ledger import Ledger
 from autograder.records.standing import Standing
 from autograder.records.tasks import answer_digests
 from autograder.records.versions import details_version, require_built
+from autograder.results import StudentResult
 from autograder.sandbox.launcher import Policy, require_confinement
 
 FULL_MARK = "+full"
@@ -43,6 +44,7 @@ class Options:
 @dataclass
 class Report:
     standings: dict[str, Standing] = field(default_factory=dict)  # by work
+    results: dict[str, StudentResult] = field(default_factory=dict)  # of the current attempts
     previous: dict[str, float | None] = field(default_factory=dict)  # automatic points
     graded_now: list[str] = field(default_factory=list)
 
@@ -56,19 +58,28 @@ def grade_class(ledger: Ledger, options: Options = Options()) -> Report:
         )
     details = details_version(*ledger.job) + FULL_MARK * options.full
 
+    done: set[tuple[str, str]] = set()
+
+    def due() -> dict[tuple[str, str], Order]:
+        orders = {(w, a.digest): (w, a) for work_id in works for w, a in ledger.to_grade(work_id)}
+        return {key: order for key, order in orders.items() if key not in done and is_due(*order)}
+
     def is_due(work_id: str, attempt: Attempt) -> bool:
         grading = ledger.current_grading(work_id, attempt)
         return options.force or not (grading and grading.details.startswith(details))
 
-    due = {(w, a.digest): (w, a) for w in works for a in ledger.contenders(w) if is_due(w, a)}
-    report = Report(graded_now=list(dict.fromkeys(work_id for work_id, _ in due)))
-    for work_id in report.graded_now:
-        known = ledger.gradings(work_id).by_attempt
-        attempts = [*ledger.facts.works[work_id].attempts, ledger.facts.works[work_id].current]
-        for digest in (attempt.digest for attempt in attempts if attempt.digest in known):
+    report = Report()
+    for work_id in works:
+        work, known = ledger.facts.works[work_id], ledger.gradings(work_id).by_attempt
+        for digest in (a.digest for a in (*work.attempts, work.current) if a.digest in known):
             report.previous[work_id] = known[digest].result.score
-    if due:
-        _grade_all(ledger, _prepared_job(ledger, options), list(due.values()), details, options)
+    while orders := due():  # an attempt that cannot be graded makes way for the one before it
+        _grade_all(ledger, _prepared_job(ledger, options), list(orders.values()), details, options)
+        done |= orders.keys()
+    report.graded_now = sorted({*works} & {w for w, _ in done})
+    report.results = {
+        w: ledger.gradings(w).by_attempt[ledger.facts.works[w].current.digest].result for w in works
+    }
     report.standings = {work_id: ledger.standing(work_id) for work_id in works}
     return report
 

@@ -10,7 +10,7 @@ from typing import Any
 from nbgrader.api import Gradebook
 from nbgrader.converters import Autograde, GenerateAssignment, GenerateFeedback, NbGraderException
 from nbgrader.coursedir import CourseDirectory
-from nbgrader.exchange.default import ExchangeReleaseAssignment
+from nbgrader.exchange.default import ExchangeCollect, ExchangeReleaseAssignment
 from nbgrader.plugins import ExportPlugin
 from nbgrader.server_extensions.formgrader import apihandlers
 
@@ -161,5 +161,42 @@ class Release(ExchangeReleaseAssignment):
         try:
             with open_office(course) as office:
                 write_folder(course.release(assignment), require_current(office, assignment))
+        except CourseError as error:
+            self.fail(str(error))
+
+
+class Collect(ExchangeCollect):
+    """Takes in each student's submissions in turn, as an earlier one may count."""
+
+    src_records: list[dict[str, Any]]
+
+    def init_src(self) -> None:
+        self._sent: dict[str, list[dict[str, Any]]] = {}
+        super().init_src()
+
+    def _sort_by_timestamp(self, records: list[dict[str, Any]]) -> list[dict[str, Any]]:
+        self._sent[records[0]["username"]] = latest_first = super()._sort_by_timestamp(records)
+        return latest_first
+
+    def copy_files(self) -> None:
+        from autograder.records.office import open_office
+
+        course, assignment, queues = _course_of(self), self.coursedir.assignment_id, []
+        if self.before_duedate or assignment not in course.assignments() or not self.src_records:
+            return super().copy_files()
+        updates = self.trait_values()["update"]
+        for student, records in self._sent.items():
+            if updates or not course.submitted(student, assignment).exists():
+                queues.append(records)
+            else:
+                self.log.info("%s is collected already. --update takes newer work.", student)
+        self.update = True
+        try:
+            with open_office(course) as office:
+                ledger = office.ledger(assignment)
+                while queues := [queue for queue in queues if queue]:
+                    self.src_records = [queue.pop() for queue in queues]
+                    super().copy_files()
+                    ledger.catch_up()
         except CourseError as error:
             self.fail(str(error))

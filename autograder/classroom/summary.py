@@ -10,8 +10,7 @@ def results_of(report: Report) -> dict[str, StudentResult]:
     """The latest attempt's automatic points, with the doubts that are still open."""
     results = {}
     for work_id, standing in report.standings.items():
-        assert standing.latest
-        result = standing.latest.grading.result
+        result = report.results[work_id]
         concerns = [problem for problem in standing.problems if problem != result.failure]
         repairs = [note for note in (standing.comparison, *result.repairs) if note]
         results[work_id] = replace(result, concerns=concerns, repairs=repairs)
@@ -24,9 +23,7 @@ def summary(assignment: str, report: Report) -> list[str]:
     lines = [f"{assignment}: graded {len(report.graded_now)}, unchanged {unchanged}."]
     if scores := [result.score for result in results.values() if result.score is not None]:
         out_of = max(result.max_score for result in results.values())
-        repaired = sum(
-            bool(s.latest and s.latest.grading.result.repairs) for s in standings.values()
-        )
+        repaired = sum(bool(result.repairs) for result in report.results.values())
         lines.append(
             f"Mean {sum(scores) / len(scores):.1f} of {out_of:g} automatic points. Repaired: {repaired}."
         )

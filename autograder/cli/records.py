@@ -90,6 +90,7 @@ def group(assignment: str, students: tuple[str, ...], path: Path | None, root: P
 
     with opened(root, assignment) as ledger:
         groups = read_groups(path, ledger.roster) if path else []
+        warn(f"{members[0]} is alone in a group." for members in groups if len(members) == 1)
         for members in [*groups, [ledger.roster.require(text) for text in students]]:
             ledger.facts.form_group(members)
         ledger.commit()
@@ -106,7 +107,8 @@ def group(assignment: str, students: tuple[str, ...], path: Path | None, root: P
 def credit(assignment: str, work: str, students: tuple[str, ...], root: Path) -> None:
     """State whose work it is. WORK is its folder's name in submitted/."""
     with opened(root, assignment) as ledger:
-        work, people = ledger.work_of(work), [ledger.roster.require(text) for text in students]
+        work = work if work in ledger.facts.works else ledger.work_of(work)
+        people = [ledger.roster.require(text) for text in students]
         ledger.credit(work, people)
         ledger.commit()
     say(f"{work}'s work counts for {' '.join(people)}.")
@@ -155,7 +157,7 @@ def extend(
         roster, facts, found = ledger.roster, ledger.facts, []
         for text in students:
             if text in facts.works:
-                found += facts.works[text].people or [text]
+                found.append(text)
             elif roster.matching(text):
                 found.append(roster.require(text))
             else:
@@ -288,12 +290,12 @@ def settle(assignment: str, students: tuple[str, ...], everyone: bool, root: Pat
     if bool(students) == everyone:
         raise CourseError("Name students, or give --all.")
     with opened(root, assignment) as ledger:
-        works = [ledger.work_of(text) for text in students]
+        works = [ledger.dossier(ledger.work_of(text)).head for text in students]
         standings = {s.work: s for s in ledger.overview().handed_in if everyone or s.work in works}
         for work_id, standing in standings.items():
             if standing.doubts and standing.status != "waiting":
-                work = ledger.facts.works[work_id]
-                entered.settle(work, work.number, standing.doubts)
+                for work in ledger.dossier(work_id).works.values():
+                    entered.settle(work, work.number, standing.doubts)
                 say(f"Settled for {work_id}: {' '.join(standing.doubts)}")
             elif not (everyone or standing.problems):
                 say(f"{work_id} is not flagged.")

@@ -24,7 +24,9 @@ def has_lasting_key(lms: str, key: str) -> bool:
 
 
 class Filing:
-    def __init__(self, ledger: Ledger, download: Download) -> None:
+    def __init__(self, ledger: Ledger, download: Download, force: bool) -> None:
+        self.given_away = {w for w in ledger.facts.works if ledger.is_given_away(w)}
+        self.handles, self.namesakes = ledger.roster.by_handle(), ledger.roster.by_name()
         self.lms, self.works, self.people = download.lms, ledger.facts.works, ledger.roster.people
         self.by_name = ledger.roster.by_name()
         self.by_key = {
@@ -36,6 +38,8 @@ class Filing:
         for work_id, work in self.works.items():
             self.filed[work.key] += [work_id] * (work.lms == self.lms)
         senders = {(parcel.key, parcel.name) for parcel in download.parcels}
+        if force and self.lms == MOODLE:
+            self._renumber(senders)
         senders |= {(work.key, work.name) for work in self.works.values() if work.lms == self.lms}
         self.senders = Counter(name_words(name) for _, name in senders)
         self.known_before = {words: list(found) for words, found in self.by_name.items()}
@@ -52,6 +56,9 @@ class Filing:
         lasting = has_lasting_key(self.lms, parcel.key)
         for work_id in self.filed[parcel.key]:
             names = name_id(self.works[work_id].name), work_id.partition("_")[0]
+            is_new = all(attempt.digest != digest for attempt in self.works[work_id].attempts)
+            if is_new and work_id in self.given_away:
+                continue
             if lasting or self.lms in (PLAIN, ANONYMOUS) or name_id(parcel.name) in names:
                 return work_id
         work = Work([], self.lms, parcel.key, parcel.name)
@@ -66,6 +73,8 @@ class Filing:
         revealed = self.nameless.get((parcel.order, digest, parcel.key * (self.lms == MOODLE)))
         if revealed and self.lms in (CANVAS, MOODLE):
             work_id = revealed
+        elif wanted in self.given_away:
+            work_id = self._new_id(wanted)
         elif wanted in self.works and self.works[wanted].lms in ("", PLAIN, *[self.lms] * lasting):
             work_id = wanted  # the LMS's own key finds the student's row more surely
         elif wanted in self.works and self.lms == PLAIN:
@@ -81,9 +90,22 @@ class Filing:
         self.filed[parcel.key].append(work_id)
         return work_id
 
+    def _renumber(self, senders: set[tuple[str, str]]) -> None:
+        """After another assignment's download, the same people come with other numbers."""
+        works = {w: work for w, work in self.works.items() if work.lms == MOODLE}
+        here, there = Counter(work.name for work in works.values()), Counter(n for _, n in senders)
+        keys = {name: key for key, name in senders if here[name] == there[name] == 1}
+        for work_id, work in works.items():
+            work.key = keys.get(work.name, work.key)
+            self.filed[work.key].append(work_id)
+
     def _by_id(self, work: Work) -> str:
-        known = work.key if work.key in self.people else name_id(work.key) * (" " in work.key)
-        work.people = [known if known in self.people else self._enrol(work.key, Person())]
+        known = [work.key] if work.key in self.people else self.handles[work.key.casefold()]
+        work.people = (known or self.namesakes[name_words(work.key)] * (" " in work.key))[:]
+        if len(work.people) > 1:
+            work.people, work.unsure = [], NAMESAKES
+            return work.key
+        work.people = work.people or [self._enrol(work.key, Person())]
         return work.people[0]
 
     def _by_key(self, work: Work) -> str:

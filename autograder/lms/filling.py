@@ -48,6 +48,10 @@ def fill_in(
     for row in sheet.students:
         old, student = cell(row.cells, column.index), students.get(row, "")
         if not (standing := standings.get(student)):
+            if student in sent and student not in overview.left:
+                warn(
+                    f"{student} was sent {sent[student]}, but has no work now. Correct it in {sheet.lms}."
+                )
             absent += [row.label] * (student not in overview.left)
             continue
         if old.upper() in LEFT_ALONE:

@@ -19,6 +19,7 @@ from autograder.records import times
 from autograder.records.facts import BRIGHTSPACE, PLAIN, Attempt
 from autograder.records.ledger import Ledger
 from autograder.records.shelf import folder_digest
+from autograder.wording import some
 
 
 @dataclass
@@ -58,7 +59,7 @@ def import_download(
         folders = [Path(scratch, str(number)) for number in range(len(parcels))]
         for parcel, folder in zip(parcels, folders):
             _unpack(parcel, folder, trusted=download.lms == PLAIN)
-        filing, offered = Filing(ledger, download), defaultdict(list)
+        filing, offered = Filing(ledger, download, force), defaultdict(list)
         for parcel, folder in zip(parcels, folders):
             digest = folder_digest(folder)
             work_id = filing.work_id(parcel, digest)
@@ -71,6 +72,10 @@ def import_download(
     if sheet:
         summary.notes += learn(ledger, sheet, zone).notes
         ledger.commit()
+    if dropped := [w for w in (*summary.new, *summary.updated) if ledger.has_left(w)]:
+        summary.notes.append(
+            f"New work from those who were dropped is kept, but not graded: {some(dropped)}."
+        )
     for work_id in (work_id for work_id in offered if not ledger.has_left(work_id)):
         work = ledger.facts.works[work_id]
         summary.late += [work_id] * bool(work.current.late and not work.current.time)

@@ -38,17 +38,23 @@ def learn(ledger: Ledger, sheet: Sheet, zone: tzinfo | None) -> Learned:
             f"({some(strangers, 3)}). Give this assignment's own worksheet, with its Group column "
             "if the work was done in groups."
         )
-    own = {w: rows for w, (rows, shared) in claims.items() if not shared}
+    own = {w: rows for w, (rows, shared) in claims.items() if not (shared or works[w].stated)}
     senders = {
         row: works[w].people[0] for w, rows in own.items() for row in rows if works[w].people
     }
     learned = Learned(*enrol(ledger.roster, sheet, senders))
-    for work_id, (rows, _) in claims.items():
+    for work_id, (rows, shared) in claims.items():
         work = works[work_id]
+        found = [learned.students[row] for row in rows if row in learned.students]
+        if work.by_name and found and found != work.people and not shared:
+            learned.notes.append(
+                f"{work_id} has another address than {some(work.people)} had, so it counts for "
+                f"{found[0]}. If they are one person, `course credit` says so."
+            )
         if work.stated:
             learned.students = dict.fromkeys(rows[:1], work.people[0]) | learned.students
-        elif people := [learned.students[row] for row in rows if row in learned.students]:
-            work.people, work.unsure = list(dict.fromkeys(people)), ""
+        elif found:
+            work.people, work.unsure = list(dict.fromkeys(found)), ""
             work.by_name = sheet.lms == BRIGHTSPACE and not has_lasting_key(work.lms, work.key)
         elif rows:  # the rows are certain, though not who they are
             work.unsure, work.by_name = "", False
@@ -116,11 +122,14 @@ def _take_status(ledger: Ledger, work_id: str, row: Row, zone: tzinfo | None) ->
             continue
         was_draft = attempt.draft
         attempt.draft = "draft" in words if row.status else attempt.draft
+        attempt.extended = row.status[row.status.casefold().find("extension") :] * (
+            "extension" in words
+        )
         attempt.late = True if "late" in words else False if "early" in words else attempt.late
         if time and not attempt.stated and (zone or was_draft or not attempt.time):
             ledger.set_time(work_id, attempt, time)
     if not row.status:
-        return ["The worksheet has no English Status column, so drafts cannot be told from it."]
+        return ["The worksheet is not in English, so its drafts and times cannot be read."]
     if not time and re.search(r"\d", row.time):
         return ["The worksheet's times cannot be read with certainty, and were not used."]
     return []

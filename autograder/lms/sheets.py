@@ -204,7 +204,9 @@ def _moodle(table: Table) -> Sheet | None:
         if not (same and distinct) or PARTICIPANT.fullmatch(table.header[0]):
             return None
         key, grade, most = 0, same[-1] - 1, same[-1]
-        name = 1 if len({cell(row, 1) for row in body}) > 1 or grade > 2 else None
+        # Under blind marking there are no names, and the status comes next.
+        repeats = len(body) > 3 and 2 * len({cell(row, 1) for row in body}) <= len(body)
+        name = None if repeats or slug(table.header[1]).startswith("statu") else 1
 
     def participant(row: list[str]) -> str:
         match = re.search(r"[0-9]+$", cell(row, key))
@@ -217,6 +219,7 @@ def _moodle(table: Table) -> Sheet | None:
         problem = f"has several maximum grades ({' and '.join(sorted(maxima)[:3])})"
     column = Column(grade, table.header[grade], min(maxima, default=""), problem)
     found = [table.find(name) for name in ("group", "status", "last-modified-submission")]
+    found = found if table.find("identifier") is not None else [None] * 3  # only English is read
     for row in students:
         row.group, row.status, row.time = (cell(row.cells, index) for index in found)
         row.title = cell(row.cells, key).removesuffix(row.key)

@@ -16,7 +16,8 @@ from autograder.pages.hiding import HideTests
 from autograder.pages.templating import render
 from autograder.records.ledger import Ledger
 from autograder.records.overview import Overview
-from autograder.records.standing import Line, Standing
+from autograder.records.reckoning import Line
+from autograder.records.standing import Standing
 
 
 @dataclass
@@ -69,7 +70,9 @@ def write_feedback(ledger: Ledger, overview: Overview) -> int:
 
 
 def _graded(ledger: Ledger, standing: Standing, name: str) -> NotebookNode:
-    folder = standing.scored and ledger.gradings(standing.work).folder(standing.scored.grading)
+    folder = standing.scored and ledger.gradings(standing.scored.work).folder(
+        standing.scored.grading
+    )
     if not folder or not (path := folder / f"{name}.ipynb").exists():
         return NotebookNode(cells=[])
     try:  # grading wrote this file, and validating it would take longer than the page does

@@ -8,7 +8,8 @@ from pathlib import Path
 from autograder.files import write_atomically
 from autograder.pages.templating import render
 from autograder.records.overview import Overview
-from autograder.records.standing import Line, Standing
+from autograder.records.reckoning import Line
+from autograder.records.standing import Standing
 from autograder.records.tasks import Task
 
 BINS = 10

@@ -1,10 +1,11 @@
 """Between a standing and the gradebook: what is shown there, and what people have entered."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Mapping
 
-from autograder.records.facts import Facts, Grading, Work
+from autograder.records.facts import Facts, Grading, Mark, Work
 from autograder.records.gradebook import Entry, View
-from autograder.records.standing import FLAGGED, Line, Reckoning, Standing
+from autograder.records.reckoning import Line, Reckoning
+from autograder.records.standing import FLAGGED, Standing
 from autograder.wording import number
 
 UNKNOWN_ANSWER = "unknown"
@@ -39,8 +40,15 @@ def _entry(line: Line) -> Entry:
     )
 
 
-def take_in_marks(work: Work, live: View, shown: View, regraded: Grading | None) -> None:
-    """`regraded` is what another grader has since put in front of the markers."""
+def take_in_marks(
+    facts: Facts,
+    work: Work,
+    known: Mapping[str, Collection[str]],
+    live: View,
+    shown: View,
+    regraded: Grading | None,
+) -> None:
+    """`known` holds the marked answers by task. `regraded` is what another grader now shows."""
     for task, entry in live.entries.items():
         before = shown.entries.get(task, Entry(UNKNOWN_ANSWER, entry.points))
         scored = (entry.manual, entry.extra) != (before.manual, before.extra)
@@ -49,12 +57,11 @@ def take_in_marks(work: Work, live: View, shown: View, regraded: Grading | None)
         if regraded and (scored or commented):
             answer, points = regraded.answers.get(task, UNKNOWN_ANSWER), entry.points
         # A mark that was shown but is not in the records means that those were restored.
-        lost = answer not in work.marks.get(task, {})
-        if scored or (lost and (entry.manual is not None or entry.extra)):
-            mark = work.mark_for(task, answer)
-            mark.score, mark.extra, mark.out_of = entry.manual, entry.extra, points
-        if commented or (lost and entry.comment):
-            work.mark_for(task, answer).comment = entry.comment
+        is_marked = entry.manual is not None or entry.extra or entry.comment
+        if scored or commented or (is_marked and answer not in known.get(task, ())):
+            facts.add_mark(
+                work, task, answer, Mark(entry.manual, points, entry.extra, entry.comment)
+            )
 
 
 def take_in_flags(work: Work, live: View, shown: View) -> None:
@@ -77,4 +84,4 @@ def take_in_lateness(facts: Facts, work: Work, live: View, shown: View, has_plug
     if live.extension != shown.extension:
         facts.extensions |= dict.fromkeys(facts.team(work.people), live.extension)
     if live.penalty != shown.penalty and not has_plugin:
-        work.current.deduction = live.penalty
+        work.current.deduction = max(0, work.current.deduction + live.penalty - shown.penalty)

@@ -1,6 +1,6 @@
 """What is stored. Nothing here is a status or a final score: `standing` derives those."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from autograder.results import StudentResult
@@ -21,6 +21,7 @@ class Attempt:
     late: bool | None = None  # the LMS's own word, if it has one
     draft: bool = False
     superseded: bool = False  # the LMS has work that came after this was imported
+    extended: str = ""  # the LMS's words, if they speak of an extension
     seen: datetime | None = None  # when it was imported
     mends: int = 0  # the attempt of which it is the instructor's repair
     deduction: float = 0  # a late penalty that was entered in nbgrader's gradebook
@@ -35,6 +36,7 @@ class Mark:
     out_of: float = 0
     extra: float | None = None
     comment: str = ""
+    serial: int = 0  # higher if it was given later
 
 
 @dataclass
@@ -49,6 +51,7 @@ class Work:
     stated: bool = False  # the instructor said whose it is
     by_name: bool = False  # nothing but a name says whose it is
     flagged: bool = False  # by a person
+    is_gone: bool = False  # from submitted/
     attempts: list[Attempt] = field(default_factory=list)
     number: int = 0  # of the current attempt
     placed: int = 0  # of the attempt that is in submitted/
@@ -64,9 +67,6 @@ class Work:
         origin = attempt.mends or attempt.number
         return [other for other in self.attempts if origin in (other.number, other.mends)]
 
-    def mark_for(self, task: str, answer: str) -> Mark:
-        return self.marks.setdefault(task, {}).setdefault(answer, Mark())
-
 
 @dataclass
 class Facts:
@@ -74,10 +74,15 @@ class Facts:
 
     title: str = ""  # in the LMS
     due: datetime | None = None
-    extensions: dict[str, float] = field(default_factory=dict)  # days, by person
+    extensions: dict[str, float] = field(default_factory=dict)  # days, by person or work
     groups: list[list[str]] = field(default_factory=list)
     works: dict[str, Work] = field(default_factory=dict)
     sent: dict[str, str] = field(default_factory=dict)  # the last grade filled in, by person
+    marks_given: int = 0
+
+    def add_mark(self, work: Work, task: str, answer: str, mark: Mark) -> None:
+        self.marks_given += 1
+        work.marks.setdefault(task, {})[answer] = replace(mark, serial=self.marks_given)
 
     def team(self, people: list[str]) -> list[str]:
         """These people, and those who work with them."""

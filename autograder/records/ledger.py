@@ -1,6 +1,5 @@
 """The records of one assignment. Change its facts, then `commit`."""
 
-from collections import defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 from datetime import datetime
@@ -14,22 +13,16 @@ from autograder.errors import CourseError
 from autograder.grading.job import Job
 from autograder.records import entered, format1, times, versions
 from autograder.records.adoption import Adoption, first_view, outmoded_marks
+from autograder.records.dossier import Dossier, pools
 from autograder.records.editions import Edition, show_cells
-from autograder.records.facts import Attempt, Facts, Grading, Work
+from autograder.records.facts import CANVAS, Attempt, Facts, Grading, Mark, Work
 from autograder.records.gradebook import Mirror, View, transaction
 from autograder.records.gradings import Gradings
 from autograder.records.overview import Overview
+from autograder.records.reckoning import Rules
 from autograder.records.roster import NAMESAKES, Person, name_words
 from autograder.records.shelf import Shelf
-from autograder.records.standing import (
-    WAITING,
-    Rules,
-    Standing,
-    choose_among,
-    contenders,
-    reckon,
-    stand,
-)
+from autograder.records.standing import FLAGGED, WAITING, Standing, stand
 from autograder.records.tasks import Task
 from autograder.results import StudentResult
 from autograder.wording import slug, some
@@ -45,6 +38,7 @@ class Ledger:
         self.tasks = edition.tasks
         self._path = self.course.records / "assignments" / f"{assignment}.json"
         self._gradings: dict[str, Gradings] = {}
+        self._pools: dict[str, list[str]] = {}
         self._adoption = Adoption(self)
         self.facts = stored.read(self._path, Facts) or format1.read_facts(
             self.course, assignment, self.roster
@@ -52,11 +46,15 @@ class Ledger:
 
     def catch_up(self) -> None:
         """Take in what has changed in `submitted/` and in the gradebook since the last command."""
-        works = self.facts.works
-        for work_id in dict.fromkeys([*works, *self.course.students(self.assignment)]):
-            work = works.get(work_id) or Work([work_id])
-            Shelf(self.course, self.assignment, work_id, work).notice_changes()
-            works[work_id] = work
+        works, handles = self.facts.works, self.roster.by_handle()
+        for work_id in self.course.students(self.assignment):
+            owners = [work_id] if work_id in self.roster.people else handles[work_id.casefold()]
+            works.setdefault(work_id, Work(owners if len(owners) == 1 else [work_id]))
+        for work_id, work in works.items():
+            number = work.number
+            self.shelf(work_id).notice_changes()
+            if work.number > number and not work.current.mends and self.is_given_away(work_id):
+                work.unsure = f"An earlier attempt was {some(work.people)}'s. `course credit` says whose this is."
         by_name = self.roster.by_name()
         for work in (work for work in works.values() if work.by_name):
             if len(by_name.get(name_words(work.name), ())) > 1:
@@ -84,10 +82,14 @@ class Ledger:
         rate = self.course.settings.late.percent_per_day
         return Rules(self.tasks, self.facts.due, rate, self.course.late_plugin)
 
-    def extension(self, work_id: str) -> float:
-        """A group has the longest of its members'."""
-        team = self.facts.team(self.facts.works[work_id].people or [work_id])
-        return max(self.facts.extensions.get(student, 0) for student in team)
+    def dossier(self, work_id: str) -> Dossier:
+        """As of the last commit. A group has the longest of its members' extensions."""
+        works = {other: self.facts.works[other] for other in self._pools[work_id]}
+        holders = [*works, *self.facts.team([s for work in works.values() for s in work.people])]
+        extension = max(self.facts.extensions.get(holder, 0) for holder in holders)
+        return Dossier(
+            works, {w: self.gradings(w).by_attempt for w in works}, extension, self.rules
+        )
 
     def shown_time(self, work_id: str) -> datetime | None:
         stamp = self.course.submitted(work_id, self.assignment) / TIMESTAMP
@@ -117,10 +119,18 @@ class Ledger:
         work.people, work.stated, work.unsure, work.by_name = people, True, "", False
         self.retire_id(work_id)
 
+    def is_given_away(self, work_id: str) -> bool:
+        """Whether it was credited to others than the person who sent it."""
+        work = self.facts.works[work_id]
+        is_person = not self.roster.people.get(work_id, Person(placeholder=True)).placeholder
+        return work.stated and is_person and work_id not in self.facts.team(work.people)
+
     def retire_id(self, work_id: str) -> None:
         """An id that only ever stood for this work is no person."""
         person = self.roster.people[work_id]
-        if work_id not in self.facts.works[work_id].people and not person.listed:
+        if work_id not in self.facts.works[work_id].people and not (
+            person.listed or person.keys.get(CANVAS)
+        ):
             person.placeholder = True
 
     def give_mark(
@@ -139,14 +149,25 @@ class Ledger:
             raise CourseError(f"{work_id}: {WAITING}")
         if score > (task.points or 0):
             raise CourseError(f"{task.title} has {task.points:g} points. --extra gives more.")
-        mark = self.facts.works[work_id].mark_for(task.key, standing.to_mark.lines[task.key].answer)
-        mark.score, mark.out_of = score, task.points or 0
-        mark.extra = mark.extra if extra is None else extra or None
-        mark.comment = mark.comment if comment is None else comment
+        line = standing.to_mark.lines[task.key]
+        extra, comment = (
+            line.extra if extra is None else extra,
+            line.comment if comment is None else comment,
+        )
+        if (score, extra or None, comment) != (
+            line.manual,
+            line.extra,
+            line.comment,
+        ) or line.out_of_range:
+            mark = Mark(score, line.max_score, extra or None, comment)
+            self.facts.add_mark(
+                self.facts.works[standing.to_mark.work], task.key, line.answer, mark
+            )
         return task
 
-    def contenders(self, work_id: str) -> list[Attempt]:
-        return contenders(self.facts.works[work_id], self.extension(work_id), self.rules)
+    def to_grade(self, work_id: str) -> list[tuple[str, Attempt]]:
+        """Its current attempt, and all that may count."""
+        return [(work_id, self.facts.works[work_id].current), *self.dossier(work_id).contenders()]
 
     def current_grading(self, work_id: str, attempt: Attempt) -> Grading | None:
         gradings = self.gradings(work_id)
@@ -155,47 +176,48 @@ class Ledger:
         return found if found and whole and found.version == self.version else None
 
     def standing(self, work_id: str) -> Standing:
-        attempts = self.contenders(work_id)
-        outdated = [a.digest for a in attempts if not self.current_grading(work_id, a)]
-        return self._stand(work_id, outdated)
+        dossier = self.dossier(work_id)
+        outdated = [
+            (w, a.digest) for w, a in dossier.contenders() if not self.current_grading(w, a)
+        ]
+        return stand(dossier, outdated)
 
     def overview(self) -> Overview:
         """A standing for each person on the roster, and for work that is nobody's as yet."""
         versions.require_built(self.course, self.assignment, self.edition)
-        works, found = self.facts.works, defaultdict(list)
+        works, found = self.facts.works, dict[str, Standing]()
         for work_id in self.active_works():
-            standing = self.standing(work_id)
-            for student in self.facts.team(works[work_id].people or [work_id]):
-                found[student].append(standing)
+            team = self.facts.team(works[work_id].people or [work_id])
+            found |= dict.fromkeys(team, self.standing(work_id))
         standings = []
         for student, person in sorted(self.roster.people.items()):
             if student in found and not person.left:
-                chosen = choose_among(found[student], works)
-                standings.append(replace(chosen, student=student, person=person))
+                standings.append(replace(found[student], student=student, person=person))
             elif not (person.left or person.placeholder):
                 standings.append(Standing(student, person=person))
         left = {student for student, person in self.roster.people.items() if person.left}
         return Overview(self.assignment, self.rules, standings, left, self._notices(standings))
 
     def work_of(self, text: str) -> str:
-        """The work that counts for this student, or that has this id."""
+        """The work that this student handed in or shares, or that has this id."""
         works = self.facts.works
-        if text in works and (text in works[text].people or text not in self.roster.persons):
+        if text in works and not self.is_given_away(text):
             return text
         student = self.roster.require(text)
-        theirs = [self._stand(w) for w in works if student in self.facts.team(works[w].people)]
-        if not theirs and text in works:
+        theirs = (w for w in works if student in self.facts.team(works[w].people))
+        if found := next(theirs, None):
+            return student if student in self._pools[found] else self.dossier(found).head
+        if text in works:
             return text
-        if not theirs:
-            raise CourseError(f"{student} has not handed in {self.assignment}.")
-        return choose_among(theirs, works).work
+        raise CourseError(f"{student} has not handed in {self.assignment}.")
 
     def commit(self, only: Collection[str] | None = None) -> None:
         """Take in what people have entered in the gradebook, save, and show the outcome there.
 
         Each step leaves something that the next `commit` can finish, so it may be cut short.
         """
-        works = self.facts.works
+        works, self._pools = self.facts.works, pools(self.facts)
+        only = only and {other for work_id in only for other in self._pools[work_id]}
         with transaction(self.gradebook):
             mirror = Mirror(self.gradebook, self.assignment)
             live, shown = mirror.live(only), mirror.shown(only)
@@ -240,7 +262,9 @@ class Ledger:
             if grading and outmoded:
                 known = {task: a for task, a in grading.answers.items() if task not in outmoded}
                 grading = replace(grading, answers=known)
-            entered.take_in_marks(work, view, before, grading)
+            entered.take_in_marks(
+                self.facts, work, self.dossier(work_id).marks, view, before, grading
+            )
             entered.take_in_flags(work, view, before)
             entered.take_in_lateness(self.facts, work, view, before, bool(self.course.late_plugin))
         return adopted
@@ -259,28 +283,28 @@ class Ledger:
                 self.shelf(work_id).place()
             stored.write(self._path, facts)
 
-    def _stand(self, work_id: str, outdated: Collection[str] = ()) -> Standing:
-        work, gradings = self.facts.works[work_id], self.gradings(work_id).by_attempt
-        return stand(work_id, work, gradings, self.extension(work_id), self.rules, outdated)
-
     def _view(self, work_id: str, before: View | None) -> tuple[View, Grading] | None:
         """Until new work is graded, the gradebook goes on showing the old."""
-        work, gradings = self.facts.works[work_id], self.gradings(work_id).by_attempt
-        standing, extension = self._stand(work_id), self.extension(work_id)
-        if standing.to_mark:
-            view = entered.view_of(standing, standing.to_mark)
-            view.time, view.current = self.shown_time(work_id), work.number
+        dossier, work = self.dossier(work_id), self.facts.works[work_id]
+        standing, gradings = stand(dossier), dossier.gradings[work_id]
+        if standing.to_mark and standing.to_mark.work == work_id:
             grading = standing.to_mark.grading
+            view = entered.view_of(standing, standing.to_mark)
         else:
             kept = _as_grading(before) if before else next(iter(gradings.values()), None)
-            if not kept:
+            if not (
+                found := gradings.get(work.current.digest)
+                or kept
+                and gradings.get(kept.attempt, kept)
+            ):
                 return None
-            grading = gradings.get(kept.attempt, kept)
-            view = entered.view_of(
-                standing, reckon(work_id, work, Attempt(0, ""), grading, 0, self.rules)
-            )
-            view.time = before.time if before else None
-        view.extension = extension if self.facts.due else 0  # nbgrader fails without a due date
+            grading, aside = found, Standing(work_id, doubts=(FLAGGED,) * work.flagged)
+            view = entered.view_of(aside, dossier.reckon(work_id, Attempt(0, ""), grading))
+        if work.current.digest in gradings:
+            view.time, view.current = self.shown_time(work_id), work.number
+        elif before:
+            view.time = before.time
+        view.extension = dossier.extension if self.facts.due else 0  # nbgrader needs a due date
         return view, grading
 
     def _notices(self, standings: list[Standing]) -> list[str]:

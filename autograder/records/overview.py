@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field
 
 from autograder.errors import CourseError
-from autograder.records.standing import Rules, Standing
+from autograder.records.reckoning import Rules
+from autograder.records.standing import Standing
 from autograder.wording import counted, some
 
 

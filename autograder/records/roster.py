@@ -53,15 +53,19 @@ class Roster:
                 found[name_words(person.name)].append(student)
         return found
 
+    def by_handle(self) -> dict[str, list[str]]:
+        """By each id, address and login, in lower case."""
+        found = defaultdict(list)
+        for student, person in self.persons.items():
+            for handle in {student.casefold(), *person.handles}:
+                found[handle].append(student)
+        return found
+
     def matching(self, text: str) -> list[str]:
         """Those who have this id, address, login or full name."""
-        if text in (persons := self.persons):
+        if text in self.persons:
             return [text]
-        return [
-            student
-            for student, person in persons.items()
-            if text.casefold() in {student.casefold(), *person.handles}
-        ] or self.by_name().get(name_words(text), [])
+        return self.by_handle()[text.casefold()] or self.by_name()[name_words(text)]
 
     def require(self, text: str) -> str:
         found = self.matching(text)

@@ -44,7 +44,8 @@ class Shelf:
     def notice_changes(self) -> None:
         """`nbgrader collect` and the instructor write to `submitted/` too."""
         work = self.work
-        if work.placed != work.number or not self.submitted.is_dir():
+        work.is_gone = work.placed == work.number and not self.submitted.is_dir()
+        if work.placed != work.number or work.is_gone:
             return
         digest, stamp = folder_digest(self.submitted), self.submitted / TIMESTAMP
         time = times.read_timestamp(stamp.read_bytes(), stamp) if stamp.is_file() else None
@@ -80,7 +81,7 @@ class Shelf:
         if self.work.placed != current.number:
             copy_folder(self.folder(current), self.submitted)
             times.write_timestamp(self.submitted, times.shown_time(current))
-            self.work.placed = current.number
+            self.work.placed, self.work.is_gone = current.number, False
 
     def _add(self, attempt: Attempt) -> Attempt:
         number = max((known.number for known in self.work.attempts), default=0) + 1

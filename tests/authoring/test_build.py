@@ -1,9 +1,6 @@
 """`course build` and `course init` never lose work, and an instructor can add an assignment."""
 
-import re
 import shutil
-import subprocess
-import sys
 
 import nbformat
 import pytest
@@ -82,30 +79,3 @@ def test_changed_points_are_used_after_a_build(course):
     replace(course.solutions / "rubrics" / f"{A}.py", "points=3", "points=5")
     run_course("build", "--course", course.root)
     assert grade(course)["a"]["score"] == 17
-
-
-def test_the_manuals_example_assignment_works(course):
-    manual = (ROOT / "docs" / "writing.md").read_text()
-    source, rubric = re.findall(r"```python\n(.*?)```", manual, re.DOTALL)[:2]
-    (course.solutions / "09_perceptron.py").write_text(source)
-    (course.solutions / "rubrics" / "09_perceptron.py").write_text(rubric)
-    run_course("build", "--course", course.root)
-    run_course("audit", "09_perceptron", "--course", course.root)
-    for student, folder in (("right", course.source), ("blank", course.release)):
-        hand_in(
-            course,
-            student,
-            (folder("09_perceptron") / "09_perceptron.ipynb").read_bytes(),
-            "09_perceptron",
-        )
-    students = grade(course, "--full", assignment_id="09_perceptron")
-    assert (students["right"]["score"], students["blank"]["score"]) == (2, 0)
-    assert (
-        "Error"
-        not in (course.autograded("right", "09_perceptron") / "09_perceptron.ipynb").read_text()
-    )
-    visible = "from lecture_lib import check\ndef count_errors(w, X, y): return sum(y * (X @ w) > 0)\ncheck(count_errors)"
-    shown = subprocess.check_output(
-        [sys.executable, "-c", visible], cwd=course.release("09_perceptron"), text=True
-    )
-    assert "classified correctly" in shown

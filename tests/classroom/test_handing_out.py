@@ -5,7 +5,7 @@ import zipfile
 
 import nbformat
 import pytest
-from classroom_support import NOTEBOOK, A, do
+from classroom_support import NOTEBOOK, A, do, penalise, standing
 from nbgrader.auth import Authenticator
 from nbgrader.converters import GenerateFeedback
 from nbgrader.coursedir import CourseDirectory
@@ -67,13 +67,26 @@ def test_nbgrader_s_exchange_carries_work_out_and_feedback_back(graded, nbgrader
     assert (tmp_path / "home" / A / "lecture_lib" / "checks").is_dir()
     nbformat.write(submission(answers={"gradient_descent": None}), tmp_path / "home" / A / NOTEBOOK)
     nbgrader_step(exchange.ExchangeSubmit, graded)
-    nbgrader_step(exchange.ExchangeCollect, graded)
+    nbgrader_step(graded.config.ExchangeFactory.collect, graded)
     grade(graded)
     do(graded, "feedback")
     nbgrader_step(exchange.ExchangeReleaseFeedback, graded)  # the imported students too
     nbgrader_step(exchange.ExchangeFetchFeedback, graded)
     [page] = (tmp_path / "home" / A / "feedback").rglob("*.html")
     assert 'id="score">12<' in page.read_text(encoding="utf-8")
+
+
+def test_collecting_keeps_a_submission_that_was_on_time(course, nbgrader_step, tmp_path):
+    inbound = tmp_path / "exchange" / "classifiers" / "inbound"
+    for day in (1, 6):
+        stamp = f"2020-03-0{day} 10:00:00.000000 UTC"
+        (folder := inbound / f"ada+{A}+{stamp}").mkdir(parents=True)
+        nbformat.write(submission(written=f"On day {day}."), folder / NOTEBOOK)
+        (folder / "timestamp.txt").write_text(stamp)
+    penalise(course)
+    nbgrader_step(course.config.ExchangeFactory.collect, course)
+    grade(course)
+    assert standing(course, "ada") == ("graded", "15", "2")
 
 
 def test_nbgrader_s_own_feedback_hides_the_tests(graded, nbgrader_step):

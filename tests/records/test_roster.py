@@ -13,6 +13,7 @@ from classroom_support import (
     fill,
     import_zip,
     make_zip,
+    mark,
     page_of,
     penalise,
     standing,
@@ -193,6 +194,7 @@ def test_brightspace_s_numbers_tell_nothing_but_its_grade_file_does(course):
 def test_someone_who_leaves_stays_out_until_taken_back(graded):
     do(graded, "score", "bo_2", "Question 1", 2)
     run_course("drop", "bo_2", "Al Smith, Jr.", "--course", graded.root)
+    assert "not graded: bo_2" in import_zip(graded, {f"bo_LATE_2_502_{NOTEBOOK}": b"new"})
     assert "bo_2" not in import_zip(graded, {f"bo_LATE_2_502_{NOTEBOOK}": b"new"})
     assert "bo_2" not in grade(graded)
     rows, said = exported(graded)
@@ -200,3 +202,84 @@ def test_someone_who_leaves_stays_out_until_taken_back(graded):
     run_course("drop", "bo_2", "--undo", "--course", graded.root)
     do(graded, "attempts", "bo_2", "--use", 1)
     assert standing(graded, "bo_2") == ("graded", "15", "1")
+
+
+def test_credit_does_not_capture_the_sender_s_later_work(course):
+    sheet = 'Student,ID,Section,01_logistic (8)\n"Sample, Ada",1,A,{}\n"Sample, Bo",2,A,{}\n'
+    import_zip(course, {f"sampleada_1_50_{NOTEBOOK}": PARTLY})
+    grade(course)
+    fill(course, sheet.format("", ""))
+    do(course, "credit", "sampleada_1", "Bo Sample")
+    assert "sampleada_1 was sent 13, but has no work now" in fill(course, sheet.format(13, ""))[1]
+    for _ in range(2):
+        import_zip(course, {f"sampleada_1_60_{NOTEBOOK}": SOLVED})
+    grade(course)
+    assert fill(course, sheet.format(13, ""), provisional=False)[0] == sheet.format(15, 13)
+
+
+def test_plain_files_are_matched_by_login_and_never_to_one_of_two_namesakes(course, tmp_path):
+    people = [dict(n=n, name="Alex Kim", mail=f"ak{n}@example.org") for n in (1, 2)]
+    (tmp_path / "sheet.csv").write_text(worksheet(*people))
+    run_course("roster", tmp_path / "sheet.csv", "--course", course.root)
+    import_zip(course, {"Alex Kim.ipynb": SOLVED, "ak2@example.org.ipynb": PARTLY})
+    grade(course)
+    assert grades(fill(course, worksheet(*people))[0]) == ["", "13"]
+
+
+def test_a_group_s_attempts_under_several_ids_are_one_history(course):
+    def attempt(user, day, written):
+        stem = f"HW_{user}_attempt_2020-03-0{day}-10-00-00"
+        import_zip(course, {f"{stem}_{NOTEBOOK}": submission(written=written)}, "--timezone=UTC")
+
+    penalise(course)
+    attempt("ada", 1, "Ours.")
+    attempt("bo", 4, "Ours.")
+    do(course, "group", "ada", "bo")
+    grade(course)
+    assert standing(course, "bo") == ("graded", "15", "2")
+    mark(course, "bo", "separable_data", manual_score=1)
+    mark(course, "bo", "confidently_wrong", manual_score=1)
+    do(course, "score", "ada", "Question 1", 0)
+    assert standing(course, "ada") == standing(course, "bo") == ("graded", "16", "0")
+
+    attempt("bo", 5, "Better.")
+    do(course, "extend", "ada", "--days", 3)
+    grade(course)
+    assert standing(course, "ada") == ("needs_review", "16", "2")  # the new one could earn 17.1
+
+
+def test_an_extension_follows_the_work_and_one_in_moodle_is_pointed_out(course):
+    penalise(course)
+    import_zip(course, {moodle("Team A", 7): SOLVED, moodle("Team B", 8): SOLVED})
+    grade(course)
+    do(course, "extend", "team-a", "--days", 2)
+    late = dict(time="Tuesday, 3 March 2020, 9:15 AM")
+    granted = "Submitted for grading - Extension granted until: 5 March"
+    sheet = worksheet(
+        dict(n=1, name="Ada Sample", group="Team A", **late),
+        dict(n=2, name="Bo Sample", group="Team B", status=granted, **late),
+    )
+    filled, said = fill(course, sheet, "--timezone=UTC", provisional=False)
+    assert grades(filled) == ["15", ""] and "Moodle says: Extension granted until" in said
+
+
+def test_a_german_worksheet_has_groups_and_says_that_drafts_are_not_read(course):
+    import_zip(course, {moodle("Team A", 7): SOLVED})
+    grade(course)
+    sheet = (
+        "ID,Vollständiger Name,Status,Gruppe,Bewertung,Bestwertung\n"
+        "Teilnehmer/in1,Ada Muster,Entwurf (nicht abgegeben),Team A,{},19\n"
+    )
+    filled, said = fill(course, sheet.format(""))
+    assert filled == sheet.format(15) and "not in English" in said
+
+
+def test_the_right_download_replaces_another_assignment_s(course):
+    import_zip(course, {moodle("Ada Sample", 3): b"wrong", moodle("Bo Sample", 4): b"wrong"})
+    import_zip(course, {moodle("Ada Sample", 4): SOLVED, moodle("Bo Sample", 5): PARTLY}, "--force")
+    assert {s: r["score"] for s, r in grade(course).items()} == {"ada-sample": 15, "bo-sample": 13}
+
+
+def test_work_whose_folder_has_gone_is_flagged(graded):
+    shutil.rmtree(graded.submitted("ada_1", A))
+    assert standing(graded, "ada_1") == ("needs_review", "15", "2")

@@ -267,9 +267,10 @@ class Term(RuleBasedStateMachine):
             return total
 
         attempts = self.attempts[student]
-        by_lateness = {max(0, a["day"] - 2 - self.extensions[student]): a for a in attempts}
+        gradable = (attempt for attempt in attempts if not attempt["pdf"])
+        by_lateness = {max(0, a["day"] - 2 - self.extensions[student]): a for a in gradable}
         if not attempts[-1]["pdf"]:
-            return max(worth(a) * max(0, 1 - d / 5) for d, a in by_lateness.items() if not a["pdf"])
+            return max(worth(a) * max(0, 1 - d / 5) for d, a in by_lateness.items())
 
     @invariant()
     def every_view_shows_the_model_s_grade(self):
