@@ -78,7 +78,7 @@ import pandas as pd
 
 def texts(rng):
     for size in (3, 7, 9):
-        yield (["ant", "bee", *rng.choice(["ant", "cat", "dog", "asp"], size).tolist()],)
+        yield (["ant", "bee", *rng.choice(list("cdefghijklmnopqrstuvwxyz"), size).tolist()],)
 
 def tables(rng):
     for size in (4, 7):
