@@ -16,8 +16,6 @@ if TYPE_CHECKING:
     from nbgrader.coursedir import CourseDirectory
     from traitlets.config import Config
 
-# Holds `solutions/` and `notebooks/`, in a checkout and in an installed wheel alike.
-PACKAGED = Path(__file__).parents[1]
 TEMPLATES = Path(__file__).with_name("templates")
 SEED_FILE = "private_seed.txt"
 CONFIG_FILE = "nbgrader_config.py"

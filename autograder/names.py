@@ -129,13 +129,16 @@ def _is_a(statement: str, kinds: tuple[type, ...]) -> bool:
     return tree is not None and all(isinstance(node, kinds) for node in tree.body)
 
 
-def imported_modules(source: str) -> list[str]:
+def imported_modules(source: str, package: str = "") -> list[str]:
+    """Relative imports count only if the `package` that holds the source is given."""
     modules = []
     for node in ast.walk(parse(source) or ast.Pass()):
         if isinstance(node, ast.Import):
             modules += [alias.name for alias in node.names]
-        elif isinstance(node, ast.ImportFrom) and node.module:
-            modules += [node.module, *(f"{node.module}.{alias.name}" for alias in node.names)]
+        elif isinstance(node, ast.ImportFrom) and (package or not node.level):
+            above = package.rsplit(".", node.level - 1)[0] if node.level else ""
+            module = ".".join(filter(None, [above, node.module]))
+            modules += [module, *(f"{module}.{alias.name}" for alias in node.names)]
     return modules
 
 

@@ -4,16 +4,15 @@ import sys
 from collections import Counter
 from collections.abc import Callable
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 from lecture_lib import messages
 from lecture_lib.gradients import slopes
-from lecture_lib.judge import codec
 from lecture_lib.judge.answers import LocalAnswers
 from lecture_lib.judge.compare import as_numbers, same
 from lecture_lib.judge.records import Suite, Verdict
 from lecture_lib.judge.scoring import NUMERIC_TOLERANCE, attempt, judge
+from lecture_lib.stored_suites import outlines, read_suite
 
 Function = Callable[..., Any]
 _hints_shown: Counter[str] = Counter()
@@ -63,29 +62,18 @@ def ready(*functions: Function) -> bool:
 
 
 @cache
-def _stored() -> dict[str, str]:
-    """Each exercise's suite, still encoded. A course's own data, beside the notebook, wins."""
-    suites = {}
-    for folder in (Path(__file__).parent / "checks", Path("lecture_lib", "checks")):
-        for path in sorted(folder.glob("*.txt")):
-            for line in path.read_text(encoding="utf-8").splitlines()[1:]:
-                name, _, suites[name] = line.partition(" ")
-    return suites
-
-
-@cache
 def visible_suite(name: str) -> Suite:
-    return codec.loads(_stored()[name])
+    return read_suite(name)
 
 
 def _exercise(function: Function) -> tuple[Suite, LocalAnswers]:
     """A lambda or a wrapped function has no name of its own, so ask the notebook for it."""
     name = getattr(function, "__name__", "")
     for namespace in (sys._getframe(2).f_globals, getattr(function, "__globals__", {})):
-        for known in (name, *_stored()):
-            if known in _stored() and known in namespace and namespace[known] is function:
+        for known in (name, *outlines()):
+            if known in outlines() and known in namespace and namespace[known] is function:
                 return visible_suite(known), LocalAnswers(namespace)
-    if name in _stored():
+    if name in outlines():
         return visible_suite(name), LocalAnswers({name: function})
     raise ValueError(
         f"{name or function!r} is not an exercise. Pass the function itself, under the name that "

@@ -11,6 +11,7 @@ import subprocess
 import sys
 import sysconfig
 import tempfile
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -71,9 +72,10 @@ def installed():
 def test_student_code_is_confined(installed, user):
     root, command, packages = installed
     course, prefix = Course.open(root / "course"), []
-    assert (packages / "solutions" / "01_logistic.py").exists()
+    solutions = packages / "autograder" / "packaged" / "solutions"
+    assert (solutions / "01_logistic.py").exists()
     with socket.create_server(("127.0.0.1", 0)) as server:
-        found = probes(course.root, packages / "solutions", server.getsockname()[1])
+        found = probes(course.root, solutions, server.getsockname()[1])
         hand_in(course, "classmate", submission())
         hand_in(course, "prober", probe_notebook(found))
         environment = os.environ | {"LMS_TOKEN": "a secret"}
@@ -97,6 +99,17 @@ def test_student_code_is_confined(installed, user):
     report = course.root / f"{user}.json"
     assert json.loads(report.read_text())["students"]["classmate"]["score"] == 15
     assert report.stat().st_uid == (65534 if user == "ordinary" else os.geteuid())
+
+
+def test_the_packaged_course_is_neither_at_the_top_nor_in_gradescope_s_package(installed):
+    root, command, packages = installed
+    assert not (packages / "solutions").exists() and not (packages / "notebooks").exists()
+    out = root / "gradescope.zip"
+    making = [command, "gradescope", "01_logistic", "--out", out]
+    subprocess.run(making, check=True, cwd=root / "course")
+    with zipfile.ZipFile(out) as archive:
+        sources = [name for name in archive.namelist() if name.endswith("01_logistic.py")]
+    assert sources and all(name.startswith("course/solutions/") for name in sources)
 
 
 def test_the_learners_commands_find_the_packaged_course(installed):

@@ -1,7 +1,6 @@
 """An assignment as it is authored: one notebook source and one rubric."""
 
 import ast
-import hashlib
 import linecache
 import re
 import runpy
@@ -13,7 +12,9 @@ from typing import Any
 
 from nbformat import NotebookNode
 
+from autograder.authoring.fingerprint import fingerprint_of, helpers_used
 from autograder.authoring.source_check import DEMO_TAG, read_source
+from autograder.authoring.surroundings import Surroundings
 from autograder.errors import CourseError
 from autograder.rubric import Exercise, Mistake
 
@@ -34,9 +35,23 @@ class Assignment:
 
     @cached_property
     def fingerprint(self) -> str:
-        """Changes when the rubric or a reference answer does, and not with the teaching text."""
-        texts = [self.rubric_path.read_text(encoding="utf-8"), *self.reference_cells]
-        return hashlib.sha256("\0".join(texts).encode()).hexdigest()
+        """Changes with all that the suites are drawn from, and not with the teaching text."""
+        texts = [p.read_text(encoding="utf-8") for p in (self.rubric_path, *self.helpers.values())]
+        return fingerprint_of([*texts, *self.reference_cells], self.path.parent)
+
+    @cached_property
+    def surroundings(self) -> Surroundings:
+        return Surroundings(self.path.parent)
+
+    @cached_property
+    def helpers(self) -> dict[str, Path]:
+        """The modules beside the rubric that it imports."""
+        rubric = self.rubric_path.read_text(encoding="utf-8")
+        return helpers_used(rubric, self.surroundings.helpers())
+
+    @property
+    def code(self) -> list[str]:
+        return [cell.source for cell in self.cells if cell.cell_type == "code"]
 
     @cached_property
     def cells(self) -> list[NotebookNode]:
@@ -47,7 +62,8 @@ class Assignment:
         """In the order of the notebook."""
         if not self.rubric_path.exists():
             raise CourseError(f"{self.path.name} has no rubric. Write {self.rubric_path}.")
-        listed = {e.name: e for e in runpy.run_path(str(self.rubric_path))["EXERCISES"]}
+        with self.surroundings.entered():
+            listed = {e.name: e for e in runpy.run_path(str(self.rubric_path))["EXERCISES"]}
         checked = [name for cell in self.cells if (name := checked_name(cell))]
         if not sorted(listed) == sorted(self.answers) == sorted(checked):
             raise CourseError(
@@ -73,7 +89,8 @@ class Assignment:
 
     @cached_property
     def reference(self) -> dict[str, Any]:
-        return define(self.reference_cells)
+        with self.surroundings.entered():
+            return define(self.reference_cells)
 
     def solution_body(self, name: str) -> str:
         return textwrap.dedent(SOLUTION.findall(self.answers[name])[0])
@@ -93,7 +110,8 @@ class Assignment:
 
     def namespace_with(self, name: str, answer: str | Mistake) -> dict[str, Any]:
         """The reference, with one answer replaced."""
-        return define([self.answer_cell(name, answer)], dict(self.reference))
+        with self.surroundings.entered():
+            return define([self.answer_cell(name, answer)], dict(self.reference))
 
 
 def define(cells: list[str], namespace: dict[str, Any] | None = None) -> dict[str, Any]:
@@ -127,6 +145,7 @@ def checked_name(cell: NotebookNode) -> str | None:
 
 
 def find_assignments(solutions: Path, only: tuple[str, ...] = ()) -> list[Assignment]:
+    solutions = solutions.absolute()  # its code runs in another working folder
     found = {path.stem: Assignment(path) for path in sorted(solutions.glob("[!_.]*.py"))}
     for name in only:
         if name not in found:

@@ -1,29 +1,65 @@
-"""`solutions/` to student notebooks and the visible checks' data."""
+"""The builder: from an assignment in `solutions/` to its notebook, checks and data files."""
 
 from collections import Counter
+from collections.abc import Collection
+from dataclasses import dataclass
 from pathlib import Path
 
+from nbformat import NotebookNode
+
 from autograder.authoring.assignment import Assignment, find_assignments
+from autograder.authoring.check_files import check_files
+from autograder.authoring.handout import code_in, handed_data
+from autograder.authoring.library import lessons_used
 from autograder.authoring.notebooks import sealed_text, student_notebook, was_edited
-from autograder.authoring.suites import VISIBLE_SEED, draw_suites
+from autograder.cells import Cell, read_cells
 from autograder.errors import CourseError
 from autograder.files import write_atomically
-from lecture_lib.judge import codec
-
-FORMAT = 3  # raise it when the judge's records change, and every build draws the suites again
 
 
-def checks_text(assignment: Assignment, stored: Path) -> str:
-    """A heading, then a line an exercise: its name and its suite.
+@dataclass
+class Build:
+    """The files as they should be. Nothing is changed until `write`."""
 
-    The last digits of the values vary between machines, so `stored` is kept if it is current.
-    """
-    heading = f"format {FORMAT} {assignment.fingerprint}"
-    if stored.exists() and (text := stored.read_text(encoding="utf-8")).startswith(heading):
-        return text
-    suites = draw_suites(assignment, VISIBLE_SEED)
-    lines = [f"{name} {codec.dumps(suite)}" for name, suite in suites.items()]
-    return "\n".join([heading, *lines, ""])
+    notebook: Path
+    files: dict[Path, bytes]
+
+    @property
+    def keeps_edits(self) -> bool:
+        """Whether the notebook is left alone, because someone has edited it."""
+        return self._differs(self.notebook) and was_edited(self.notebook)
+
+    def stale(self) -> list[Path]:
+        kept = self.notebook if self.keeps_edits else None
+        return [path for path in self.files if path != kept and self._differs(path)]
+
+    def write(self) -> None:
+        for path in self.stale():
+            write_atomically(path, self.files[path])
+
+    def _differs(self, path: Path) -> bool:
+        wanted = self.files[path]  # Git may have changed the line ends
+        return not path.exists() or path.read_bytes() not in (
+            wanted,
+            wanted.replace(b"\n", b"\r\n"),
+        )
+
+
+def plan_build(
+    assignment: Assignment,
+    notebook: NotebookNode,
+    folder: Path,
+    library: Path,
+    given: Collection[str] = (),
+) -> Build:
+    """The notebook and its data go in `folder`, which holds `given`, and the checks in `library`."""
+    cells = read_cells(sealed_text(student_notebook(assignment)).encode())
+    _require_lessons_in_sight(assignment, cells)
+    data = handed_data(assignment.id, cells, assignment.path.parent, given)
+    path = folder / f"{assignment.id}.ipynb"
+    files = {folder / name: content for name, content in data.items()}
+    files |= check_files(assignment, library / "checks")
+    return Build(path, files | {path: sealed_text(notebook).encode()})
 
 
 def require_distinct_names(assignments: list[Assignment]) -> None:
@@ -35,33 +71,32 @@ def require_distinct_names(assignments: list[Assignment]) -> None:
         )
 
 
-def stale_files(wanted: dict[Path, str]) -> dict[Path, str]:
-    return {
-        p: text
-        for p, text in wanted.items()
-        if not p.exists() or p.read_text(encoding="utf-8") != text
-    }
-
-
 def build_checkout(root: Path, only: tuple[str, ...] = (), write: bool = True) -> list[Path]:
     """Bring `notebooks/` and `lecture_lib/checks/` up to date. Returns the files that were not."""
     assignments = find_assignments(root / "solutions", only)
     require_distinct_names(assignments)
-    wanted = {}
-    for assignment in assignments:
-        checks = root / "lecture_lib" / "checks" / f"{assignment.id}.txt"
-        wanted[checks] = checks_text(assignment, checks)
-        wanted[root / "notebooks" / f"{assignment.id}.ipynb"] = sealed_text(
-            student_notebook(assignment)
+    places = root / "notebooks", root / "lecture_lib"
+    builds = [plan_build(each, student_notebook(each), *places) for each in assignments]
+    edited = [build.notebook for build in builds if build.keeps_edits]
+    if write and edited:
+        raise CourseError(
+            f"{edited[0]} has been edited and may hold someone's answers. Nothing was built. "
+            "Move it elsewhere, then build again."
         )
-    stale = stale_files(wanted)
-    if write:
-        for path in stale:
-            if path.suffix == ".ipynb" and was_edited(path):
-                raise CourseError(
-                    f"{path} has been edited and may hold someone's answers. Nothing was built. "
-                    "Move it elsewhere, then build again."
-                )
-        for path, text in stale.items():
-            write_atomically(path, text)
-    return list(stale)
+    stale = [path for build in builds for path in build.stale()]
+    for build in builds if write else ():
+        build.write()
+    return stale + edited
+
+
+def _require_lessons_in_sight(assignment: Assignment, student_cells: list[Cell]) -> None:
+    """A lesson that only an answer imports may be meant as a secret, and no lesson is one."""
+    solutions = assignment.path.parent
+    shown = lessons_used(code_in(student_cells), solutions)
+    for name, answer in assignment.answers.items():
+        for lesson in lessons_used([answer], solutions).keys() - shown.keys():
+            raise CourseError(
+                f"In {assignment.id}, only the answer to {name} imports lessons/{lesson}. Students "
+                "get every lesson that is used, so import it in a set-up cell, or move its code "
+                "into the answer."
+            )

@@ -13,7 +13,7 @@ import numpy as np
 
 from autograder.authoring.assignment import Assignment
 from autograder.errors import CourseError
-from autograder.rubric import Aspect, Clue, Exercise, Inputs, Mistake, Rng, tiny_gradients
+from autograder.rubric import Aspect, Clue, Exercise, Mistake
 from lecture_lib.gradients import slopes
 from lecture_lib.judge.answers import LocalAnswers, plain
 from lecture_lib.judge.call_log import Recorder, read_calls
@@ -27,12 +27,11 @@ from lecture_lib.judge.records import (
     Suite,
     Variant,
 )
-from lecture_lib.judge.scoring import NUMERIC_TOLERANCE, attempt, judge
+from lecture_lib.judge.scoring import NUMERIC_TOLERANCE, attempt
 
 VISIBLE_SEED = "visible"
 # An answer on the edge of the visible tolerance must not fall over it on other inputs.
 HIDDEN_LENIENCY = 4
-EVERY_STEP_SHARE = 0.2
 
 
 def draw_suite(assignment: Assignment, name: str, seed: str, catalogue: bool = True) -> Suite:
@@ -40,11 +39,8 @@ def draw_suite(assignment: Assignment, name: str, seed: str, catalogue: bool = T
     exercise = assignment.exercises[name]
     if not math.isclose(sum(aspect.share for aspect in exercise.aspects), 1):
         raise CourseError(f"The shares of the aspects of {name} do not add up to 1.")
-    watched = _with_watched_loop(assignment, exercise)
-    suite = _suite(assignment, watched or exercise, seed)
-    if watched and judge(suite, LocalAnswers(assignment.reference)).status != "passed":
-        suite = _suite(assignment, exercise, seed)  # the course has made it another kind of loop
-    with np.errstate(all="ignore"):
+    with assignment.surroundings.entered(), np.errstate(all="ignore"):
+        suite = _suite(assignment, exercise, seed)
         for mistake in exercise.mistakes if catalogue else ():
             if known := _observe(assignment, suite, mistake):
                 suite.mistakes.append(known)
@@ -146,38 +142,6 @@ def _watch(case: Case, function: Callable[..., Any], aspect: Aspect) -> None:
                 f"The aspect {aspect.name!r} needs shorter runs, and a `{name}` of one argument."
             )
         case.path = np.array([point for point, _ in calls])
-
-
-def _with_watched_loop(assignment: Assignment, exercise: Exercise) -> Exercise | None:
-    """A course's copy of a packaged rubric may watch no calls. Its loop is watched all the same."""
-    first, *others = exercise.aspects
-    if any(aspect.watch for aspect in exercise.aspects):
-        return None
-    match exercise.name, *inspect.signature(assignment.reference[exercise.name]).parameters:
-        case ("gradient_descent", "gradient", "theta0", "step", "iterations") | (
-            "subgradient_descent",
-            "gradient",
-            "theta0",
-            "step_sizes",
-        ) if first.share > EVERY_STEP_SHARE:
-            every_step = Aspect(
-                "tiny gradients",
-                EVERY_STEP_SHARE,
-                lambda rng: tiny_gradients(*list(first.draw(rng))[-1]),
-                "It is right until the gradient is tiny. Take every step, however small.",
-                watch="path",
-            )
-            first_less = replace(first, share=first.share - EVERY_STEP_SHARE)
-            return replace(exercise, aspects=[first_less, *others, every_step])
-        case "minibatch_sgd", "gradient", "W0", "X", "y", "step", "batch_size", "epochs", "rng":
-
-            def with_distinct_rows(rng: Rng) -> Inputs:
-                for gradient, W0, X, *rest in first.draw(rng):
-                    yield gradient, W0, X + 2e-5 * np.arange(len(X))[:, None], *rest
-
-            watched = replace(first, draw=with_distinct_rows, watch="batches")
-            return replace(exercise, aspects=[watched, *others])
-    return None
 
 
 def _observe(assignment: Assignment, suite: Suite, mistake: Mistake) -> DrawnMistake | None:

@@ -85,6 +85,7 @@ def _prepared_job(ledger: Ledger, options: Options) -> Job:
         private=tuple(str(path.resolve()) for path in private),
         modules=job.modules(),
         draws=options.full,
+        lessons=tuple(job.lessons.items()),
     )
     if not options.scheduler:  # a cluster's workers each check for themselves
         require_confinement(job.policy)

@@ -1,25 +1,28 @@
 """Making a course, and bringing its `source/` and `release/` in line with its `solutions/`."""
 
 import secrets
+from collections.abc import Callable
 from pathlib import Path
 
-import lecture_lib
 from autograder.authoring.assignment import Assignment, find_assignments
-from autograder.authoring.build import checks_text, require_distinct_names, stale_files
-from autograder.authoring.notebooks import instructor_notebook, sealed_text, was_edited
+from autograder.authoring.build import require_distinct_names
+from autograder.authoring.data_files import Passage, data_files
+from autograder.authoring.library import lessons_used
 from autograder.classroom.generating import (
     generate,
     keep_what_was_handed_out,
     release_fault,
     require_sound_release,
 )
-from autograder.course import CONFIG_FILE, PACKAGED, SEED_FILE, TEMPLATES, Course
+from autograder.classroom.migration import migrate, unmigrated
+from autograder.classroom.source_folder import SourceFolder
+from autograder.course import CONFIG_FILE, SEED_FILE, TEMPLATES, Course
 from autograder.errors import CourseError
 from autograder.files import write_atomically
+from autograder.places import PACKAGED
 from autograder.records.editions import stored_edition
 from autograder.records.office import Office, open_office
 
-LIBRARY = Path(lecture_lib.__file__).parent
 CONFIGURE = "from autograder.nbgrader_plugin import configure\n\nconfigure(c)\n"
 
 
@@ -35,9 +38,11 @@ def init_course(root: Path, only: tuple[str, ...] = ()) -> Course:
         course.root / "course.toml": TEMPLATES / "course.toml",
         course.root / CONFIG_FILE: TEMPLATES / "nbgrader_config.txt",
     }
+    # In a course from an earlier release, the build finds the lessons that were edited.
+    awaited = {each.id for each in unmigrated(course, find_assignments(course.solutions))}
     for assignment in packaged:
-        copies[course.solutions / assignment.path.name] = assignment.path
-        copies[course.solutions / "rubrics" / assignment.path.name] = assignment.rubric_path
+        for original in [] if assignment.id in awaited else _parts(assignment):
+            copies[course.solutions / original.relative_to(assignment.path.parent)] = original
     for target, original in copies.items():
         if not target.exists():
             write_atomically(target, original.read_bytes())
@@ -51,22 +56,32 @@ def init_course(root: Path, only: tuple[str, ...] = ()) -> Course:
 
 
 def build_course(
-    course: Course, only: tuple[str, ...] = (), write: bool = True
+    course: Course,
+    only: tuple[str, ...] = (),
+    write: bool = True,
+    say: Callable[[str], None] = lambda _: None,
 ) -> tuple[list[str], list[str]]:
     """The assignments that were out of date, and those left alone because `source/` was edited."""
-    require_distinct_names(find_assignments(course.solutions))
+    everything, chosen = (
+        find_assignments(course.solutions),
+        find_assignments(course.solutions, only),
+    )
+    require_distinct_names(everything)
     outdated, edited = [], []
     with open_office(course) as office:
-        for assignment in find_assignments(course.solutions, only):
-            keep_what_was_handed_out(office, assignment.id)
-            stale, is_edited = _stale_sources(course, assignment)
-            edited += [assignment.id] * is_edited
+        old = unmigrated(course, everything) if write else []
+        for name in dict.fromkeys(assignment.id for assignment in (*old, *chosen)):
+            keep_what_was_handed_out(office, name)
+        for message in migrate(course, old):
+            say(message)
+        for assignment in chosen:
+            folder = SourceFolder(course, assignment)
+            edited += [assignment.id] * folder.build.keeps_edits
             edition = stored_edition(course, assignment.id)
-            if stale or not edition or release_fault(course, assignment.id, edition):
+            if folder.is_stale or not edition or release_fault(course, assignment.id, edition):
                 outdated.append(assignment.id)
                 if write:
-                    for path, text in stale.items():
-                        write_atomically(path, text)
+                    folder.write()
                     generate(office, assignment.id)
     return outdated, edited
 
@@ -74,29 +89,30 @@ def build_course(
 def require_current(office: Office, name: str) -> dict[str, bytes]:
     """The files to hand out, unless the release is behind what the instructor has written."""
     authored = Assignment(office.course.solutions / f"{name}.py")
-    if authored.path.exists() and _stale_sources(office.course, authored)[0]:
+    if authored.path.exists() and SourceFolder(office.course, authored).is_stale:
         raise CourseError(f"{name} has changed since it was built. Run `course build`.")
     return require_sound_release(office, name)
 
 
-def _stale_sources(course: Course, assignment: Assignment) -> tuple[dict[Path, str], bool]:
-    """And whether the notebook is left out of them because it was edited in `source/`."""
-    notebook = course.source(assignment.id) / f"{assignment.id}.ipynb"
-    stale = stale_files(_source_files(assignment, notebook))
-    if is_edited := notebook in stale and was_edited(notebook):
-        del stale[notebook]
-    return stale, is_edited
+def require_all_built(course: Course) -> None:
+    """Before all of a course is handed out: one that failed to build must not just be missing."""
+    for assignment in find_assignments(course.solutions):
+        if assignment.id not in course.assignments():
+            raise CourseError(
+                f"{assignment.id} has not been built. Run `course build`, or name the assignments "
+                "to bundle."
+            )
 
 
-def _source_files(assignment: Assignment, notebook: Path) -> dict[Path, str]:
-    """The notebook and a copy of `lecture_lib`, so that students need not install the solutions."""
-    library = notebook.with_name("lecture_lib")
-    files = {
-        library / path.relative_to(LIBRARY): path.read_text(encoding="utf-8")
-        for path in LIBRARY.rglob("*.py")
-    }
-    checks = Path("checks", f"{assignment.id}.txt")
-    known = library / checks if (library / checks).exists() else LIBRARY / checks
-    files[library / checks] = checks_text(assignment, known)
-    files[notebook] = sealed_text(instructor_notebook(assignment))
-    return files
+def _parts(assignment: Assignment) -> list[Path]:
+    """All the files that make it."""
+    solutions, rubric = (
+        assignment.path.parent,
+        [assignment.rubric_path, *assignment.helpers.values()],
+    )
+    code = [*assignment.code, *(path.read_text(encoding="utf-8") for path in rubric)]
+    lessons = lessons_used(code, solutions)
+    passages = [Passage("", text) for text in (*code, *map(bytes.decode, lessons.values()))]
+    passages += [Passage("", cell.source, is_code=False) for cell in assignment.cells]
+    names = [*(f"lessons/{name}" for name in lessons), *data_files(passages, solutions)]
+    return [assignment.path, *rubric, *(solutions / name for name in names)]

@@ -4,14 +4,10 @@ from pathlib import Path
 
 from autograder.archives import write_zip
 from autograder.classroom.building import require_current
+from autograder.classroom.requirements import bundle_requirements
 from autograder.errors import CourseError
 from autograder.pages.templating import render
 from autograder.records.office import Office
-
-REQUIREMENTS = (
-    "ipywidgets jupyterlab matplotlib numpy>=2 pillow platformdirs pooch pyarrow "
-    "scikit-learn>=1.6,<1.10 scipy>=1.16 tqdm"
-)
 
 
 def write_bundle(office: Office, assignments: list[str], out: Path) -> None:
@@ -27,6 +23,6 @@ def write_bundle(office: Office, assignments: list[str], out: Path) -> None:
     if not notebooks:
         raise CourseError("There is no released notebook to bundle. Run `course build`.")
     readme = render("bundle_readme.md", folder=out.stem, zip_name=out.name, notebooks=notebooks)
-    requirements = "".join(f"{name}\n" for name in REQUIREMENTS.split())
+    requirements = "".join(f"{name}\n" for name in bundle_requirements(files))
     files = {"README.md": readme.encode(), "requirements.txt": requirements.encode()} | files
     write_zip(out, {f"{out.stem}/{name}": content for name, content in files.items()})

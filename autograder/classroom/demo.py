@@ -14,9 +14,10 @@ from nbformat import NotebookNode
 from autograder.archives import write_zip
 from autograder.authoring.assignment import find_assignments
 from autograder.classroom.building import build_course, init_course
-from autograder.course import PACKAGED, Course
+from autograder.course import Course
 from autograder.errors import CourseError
 from autograder.files import write_atomically
+from autograder.places import PACKAGED
 from autograder.samples import filled_in, typical_answers
 from autograder.wording import slug
 

@@ -1,23 +1,24 @@
 """An autograder zip in Gradescope's layout: this package, and a course of one assignment."""
 
-import re
 import sys
 from importlib import metadata
 from pathlib import Path
 
 from autograder.archives import write_zip
-from autograder.course import CONFIG_FILE, PACKAGED, SEED_FILE, TEMPLATES, Course
+from autograder.authoring.assignment import find_assignments
+from autograder.authoring.library import lessons_used
+from autograder.classroom.requirements import DISTRIBUTION, declared
+from autograder.course import CONFIG_FILE, SEED_FILE, TEMPLATES, Course
 from autograder.files import files_under
 from autograder.pages.templating import render
-
-DISTRIBUTION = "classifier-course"
+from autograder.places import IN_WHEEL, INSTALLED, LIBRARY
 
 
 def write_gradescope_zip(course: Course, assignment: str, out: Path) -> None:
     """No student's work or marks go in: `setup.sh` makes an empty gradebook."""
     folders = {
-        "package/autograder": PACKAGED / "autograder",
-        "package/lecture_lib": PACKAGED / "lecture_lib",
+        "package/autograder": INSTALLED / "autograder",
+        "package/lecture_lib": LIBRARY,
         "course/solutions": course.solutions,
         f"course/source/{assignment}": course.source(assignment),
     }
@@ -25,7 +26,12 @@ def write_gradescope_zip(course: Course, assignment: str, out: Path) -> None:
         f"{place}/{name}": content
         for place, folder in folders.items()
         for name, content in files_under(folder).items()
+        # Student code can read the package, so the packaged assignments stay out of it.
+        if not f"{place}/{name}".startswith(f"package/{IN_WHEEL.as_posix()}/")
     }
+    code = [source for each in find_assignments(course.solutions) for source in each.code]
+    for name, content in lessons_used(code, course.solutions).items():
+        files.setdefault(f"course/solutions/lessons/{name}", content)
     # With this, the copied package counts as installed and knows its version.
     version = metadata.version(DISTRIBUTION)
     files[f"package/classifier_course-{version}.dist-info/METADATA"] = (
@@ -46,12 +52,8 @@ def write_gradescope_zip(course: Course, assignment: str, out: Path) -> None:
 def _requirements() -> list[str]:
     """Held to the versions installed here, so that both places grade alike."""
     lines = []
-    for line in metadata.requires(DISTRIBUTION) or []:
-        wanted, _, condition = line.partition(";")
-        if "extra" not in condition:
-            name = re.split(r"[^\w.-]", wanted)[0]
-            for installed in metadata.distributions(name=name):
-                wanted = f"{name}=={installed.version}"
-                break
-            lines.append(f"{wanted};{condition}".rstrip(";"))
+    for name, requirement in declared().items():
+        installed = next(iter(metadata.distributions(name=name)), None)
+        bound = f"=={installed.version}" if installed else requirement.specifier
+        lines.append(f"{name}{bound};{requirement.marker or ''}".rstrip(";"))
     return lines

@@ -43,7 +43,7 @@ def build(assignments: tuple[str, ...], check: bool, root: Path) -> None:
 def _build_course(course: Course, assignments: tuple[str, ...], check: bool) -> None:
     from autograder.classroom.building import build_course
 
-    outdated, edited = build_course(course, assignments, write=not check)
+    outdated, edited = build_course(course, assignments, write=not check, say=click.echo)
     for name in edited:
         click.echo(
             f"Kept your edited source/{name}/{name}.ipynb. To make it again from "
@@ -72,7 +72,8 @@ def audit(assignments: tuple[str, ...], seeds: int, only: tuple[str, ...], root:
     for assignment in find_assignments(root / "solutions", assignments):
         for name, exercise in assignment.exercises.items():
             if not only or name in only:
-                problems = audit_exercise(assignment, name, seeds)
+                with assignment.surroundings.entered():
+                    problems = audit_exercise(assignment, name, seeds)
                 failures += len(problems)
                 tried = f"{len(exercise.right) + 1} right, {len(exercise.mistakes)} wrong"
                 click.echo("\n".join(problems) or f"{name}: sound ({tried})")

@@ -26,10 +26,13 @@ from autograder.wording import counted, number
 @course_option
 def bundle(assignments: tuple[str, ...], out: Path | None, root: Path) -> None:
     """Make the students' zip, of all assignments or those named."""
+    from autograder.classroom.building import require_all_built
     from autograder.classroom.bundle import write_bundle
     from autograder.records.office import open_office
 
     course = Course.open(root)
+    if not assignments:
+        require_all_built(course)
     names = [course.require(name) for name in assignments] or course.assignments()
     out = out or root / "handouts" / f"{'-'.join(names) if assignments else 'assignments'}.zip"
     course.require_not_ours(out)

@@ -56,6 +56,7 @@ class Job:
     policy: Policy = Policy()
     full: bool = False
     visible_suites: dict[str, Suite] = field(default_factory=dict)  # their inputs are no secret
+    lessons: dict[str, bytes] = field(default_factory=dict)  # by their names in lessons/
 
     @property
     def max_score(self) -> float:

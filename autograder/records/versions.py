@@ -1,5 +1,6 @@
 """The job that grades an assignment, and the version of all in it that can change a score."""
 
+import re
 from dataclasses import is_dataclass
 from functools import cache
 from typing import Any
@@ -7,11 +8,13 @@ from typing import Any
 import numpy as np
 
 from autograder.authoring.assignment import Assignment
+from autograder.authoring.library import lessons_used
 from autograder.authoring.notebooks import HIDDEN_TEST, instructor_notebook, was_edited
-from autograder.course import PACKAGED, Course
+from autograder.course import Course
 from autograder.errors import CourseError
 from autograder.files import digest_of, files_under
 from autograder.grading.job import Job
+from autograder.places import INSTALLED
 from autograder.records.editions import Edition, given_files, points_in, source_digests
 
 GRADER = ("autograder/grading", "autograder/sandbox", "autograder/fairness.py", "lecture_lib/judge")
@@ -28,6 +31,9 @@ def read_job(course: Course, assignment: str, edition: Edition) -> tuple[Job, As
     job.editable = course.config.Autograde.get("exclude_overwriting", {}).get(assignment, [])
     if authored := _authored(course, job):
         job.add_judge(authored, course.seed, catalogue=False)
+    code = [t.full_source(c) for t in job.templates for c in t.cells if c.kind == "code"]
+    code += [data.decode(errors="replace") for n, data in job.files.items() if n.endswith(".py")]
+    job.lessons = lessons_used([*code, *job.reference_cells], course.solutions)
     return job, authored
 
 
@@ -43,7 +49,7 @@ def score_version(course: Course, job: Job) -> str:
         p for item in job.files.items() if not item[0].startswith("lecture_lib/") for p in item
     ]
     rules = job.reference_cells, _deciding(job.suites), job.editable, course.settings.limits
-    return digest_of(_grader_digest(), cells, rules, *files)
+    return digest_of(_grader_digest(), cells, rules, job.lessons, *files)
 
 
 def details_version(job: Job, authored: Assignment | None) -> str:
@@ -81,7 +87,7 @@ def generator_of(course: Course, assignment: str) -> str:
 
 @cache
 def _grader_digest() -> str:
-    places = [PACKAGED / name for name in GRADER]
+    places = [INSTALLED / name for name in GRADER]
     sources = [files_under(p) if p.is_dir() else {"": p.read_bytes()} for p in places]
     return digest_of(*(code.replace(b"\r", b"") for files in sources for code in files.values()))
 
@@ -105,16 +111,15 @@ def _deciding(value: Any) -> Any:
 
 def _job_files(course: Course, assignment: str) -> dict[str, bytes]:
     """Of the `lecture_lib` copy only the check data is needed: the installed code is used."""
-    return {
-        name: content
-        for name, content in given_files(course, assignment).items()
-        if not name.startswith("lecture_lib/")
-        or (name.endswith(".txt") and not _is_packaged(name, content))
-    }
+    given = given_files(course, assignment)
+    checks = {name for name in given if re.fullmatch(r"lecture_lib/checks/.*\.(json|cases)", name)}
+    if all(_is_installed(name, given[name]) for name in checks):
+        checks = set()
+    return {n: data for n, data in given.items() if n in checks or not n.startswith("lecture_lib/")}
 
 
-def _is_packaged(name: str, content: bytes) -> bool:
-    return (PACKAGED / name).exists() and (PACKAGED / name).read_bytes() == content
+def _is_installed(name: str, content: bytes) -> bool:
+    return (INSTALLED / name).exists() and (INSTALLED / name).read_bytes() == content
 
 
 def _authored(course: Course, job: Job) -> Assignment | None:

@@ -13,6 +13,7 @@ import numpy as np
 
 from autograder.sandbox.channel import BrokenChannel, Channel
 from autograder.sandbox.shell import OUTPUTS, Output, make_shell
+from lecture_lib import lessons
 from lecture_lib.judge import codec
 from lecture_lib.judge.answers import LocalAnswers
 
@@ -35,7 +36,8 @@ def rehearsal(x: float) -> float:
 
 
 class Kernel:
-    def __init__(self, modules: list[str]) -> None:
+    def __init__(self, modules: list[str], lessons_folder: str) -> None:
+        lessons.__path__[:] = [lessons_folder]  # and never the working folder, which is scratch
         path = list(sys.path)
         self.shell = make_shell()
         sys.path[:] = path
@@ -123,5 +125,5 @@ def silence_standard_streams() -> None:
 if __name__ == "__main__":  # where there is no fork, each notebook gets a new interpreter
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     silence_standard_streams()
-    Kernel(sys.argv[1:]).serve(requests, replies)
+    Kernel([], sys.argv.pop()).serve(requests, replies)
     os._exit(0)

@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from autograder.errors import CourseError, Stopped
+from autograder.files import write_atomically
 from autograder.sandbox.process import Process
 from autograder.sandbox.readable import python_path
 from autograder.settings import MEGABYTE, Limits
@@ -36,6 +37,7 @@ class Policy:
     ] = ()  # folders to keep unreadable even if a library's folder holds them
     modules: tuple[str, ...] = ()  # to import before the fork
     draws: bool = False
+    lessons: tuple[tuple[str, bytes], ...] = ()  # the name and content of each file
 
 
 def can_confine() -> bool:
@@ -70,9 +72,16 @@ class Launcher:
         self.scratch.mkdir(mode=0o700)
         self.read_only = self.home / "read-only"  # granted like a library, for the self-test
         self.read_only.mkdir()
+        # Not in scratch, where a student could change what the reference process imports.
+        self._lessons = self.home / "lessons"
+        self._lessons.mkdir()
+        for name, content in policy.lessons:
+            write_atomically(self._lessons / name, content)
         self._granted_list = self.home / "granted.json"
         if policy.user:
             self.home.chmod(0o711)
+            for path in (self._lessons, *self._lessons.rglob("*")):
+                path.chmod(0o755)
             shutil.chown(self.scratch, policy.user)
         self._warm = self._start_warm() if CAN_FORK else None
 
@@ -134,6 +143,7 @@ class Launcher:
         self._control, theirs = socket.socketpair()
         plan = vars(self.policy) | {
             "limits": None,
+            "lessons": str(self._lessons),
             "memory_bytes": int(self.policy.limits.memory_mb * MEGABYTE),
             "scratch_bytes": int(self.policy.limits.scratch_mb * MEGABYTE),
             "scratch": str(self.scratch),
@@ -177,7 +187,7 @@ class Launcher:
 
     def _spawn(self) -> Process:
         child = subprocess.Popen(
-            [sys.executable, "-P", "-m", "autograder.sandbox.kernel"],
+            [sys.executable, "-P", "-m", "autograder.sandbox.kernel", str(self._lessons)],
             cwd=self.scratch,
             env=self._environment(),
             stdin=subprocess.PIPE,

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import autograder
 import lecture_lib
+from autograder.places import IN_WHEEL, PACKAGED
 from lecture_lib import cifar
 
 SYSTEM = (
@@ -19,7 +20,7 @@ SYSTEM = (
     "/proc/stat /sys/devices/system/cpu /sys/fs/cgroup"
 )
 OURS = [Path(package.__path__[0]).resolve() for package in (autograder, lecture_lib)]
-PACKAGED_SOLUTIONS = OURS[0].parent / "solutions"
+PACKAGED_SOLUTIONS = PACKAGED.resolve() / "solutions"
 LIBRARY_COMPANIONS = (".libs", ".dist-info", ".egg-info")
 
 
@@ -51,7 +52,7 @@ def find_grants(private: Sequence[str], personal: Sequence[str]) -> Grants:
         [*(Path(prefix, "lib") for prefix in prefixes), sysconfig.get_path("stdlib"), *packages]
     )
     added = [path for path in _resolved(filter(None, sys.path)) if not _within(path, python)]
-    copies = [folder / "solutions" for folder in [*packages, *added]]
+    copies = [folder / name for folder in [*packages, *added] for name in ("solutions", IN_WHEEL)]
     secrets = _resolved([*private, PACKAGED_SOLUTIONS, *copies])
     added = [path for path in added if os.access(path, os.R_OK) and not _is_secret(path, secrets)]
     unlisted = [path for path in added if _holds(path, [*secrets, *_resolved(personal)])]

@@ -27,7 +27,7 @@ FAILED = bytes(4)  # in place of a child's id, and followed by the cause
 
 
 def serve(control: socket.socket, plan: dict[str, Any]) -> None:
-    kernel = Kernel(plan["modules"])
+    kernel = Kernel(plan["modules"], plan["lessons"])
     kernel.warm_up(plan["draws"])
     try:
         confinement = _prepare_confinement(plan) if plan["confined"] else None
@@ -54,7 +54,7 @@ def serve(control: socket.socket, plan: dict[str, Any]) -> None:
 def _prepare_confinement(plan: dict[str, Any]) -> Confinement:
     grants = find_grants(plan["private"], plan["personal"])
     Path(plan["granted_list"]).write_text(json.dumps([str(path) for path in grants.readable]))
-    grants.readable.append(Path(plan["read_only"]))
+    grants.readable += [Path(plan["read_only"]), Path(plan["lessons"])]
     import_without_listing(grants.unlisted)
     return Confinement(Path(plan["scratch"]), grants, plan["user"])
 

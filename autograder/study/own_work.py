@@ -6,14 +6,15 @@ from pathlib import Path
 
 from autograder.authoring.assignment import Assignment
 from autograder.cells import read_cells
-from autograder.course import PACKAGED
+from autograder.files import files_under
 from autograder.grading.intake import Upload, add_files, take_in
 from autograder.grading.job import Job, Template
 from autograder.grading.submission import grade_intake, launcher_for
+from autograder.places import PACKAGED
 from autograder.results import StudentResult
 from autograder.sandbox.launcher import Policy, can_confine
 from autograder.study.nearby import files_near
-from autograder.study.workspace import packaged_notebooks
+from autograder.study.workspace import packaged_data, packaged_notebooks
 
 SEED = "studying alone"
 
@@ -33,7 +34,11 @@ def _templates() -> list[Template]:
 
 
 def _policy() -> Policy:
-    return Policy(confined=can_confine(), modules=("matplotlib.pyplot", "lecture_lib.plots"))
+    return Policy(
+        confined=can_confine(),
+        modules=("matplotlib.pyplot", "lecture_lib.plots"),
+        lessons=tuple(files_under(PACKAGED / "solutions" / "lessons").items()),
+    )
 
 
 @cache
@@ -42,6 +47,7 @@ def _job(name: str, catalogue: bool) -> Job:
     job = Job(
         name, [template for template in _templates() if template.name == name], policy=_policy()
     )
+    job.files = packaged_data(name)
     job.add_judge(Assignment(PACKAGED / "solutions" / f"{name}.py"), SEED, catalogue, secret=False)
     return job
 

@@ -4,8 +4,9 @@ import json
 import shutil
 from pathlib import Path
 
-from autograder.course import PACKAGED, TEMPLATES
+from autograder.course import TEMPLATES
 from autograder.files import write_atomically
+from autograder.places import PACKAGED
 
 START_PAGE = "start.ipynb"
 
@@ -19,6 +20,7 @@ def fill_workspace(folder: Path) -> None:
     for notebook in packaged_notebooks():
         if not (folder / notebook.name).exists():
             shutil.copyfile(notebook, folder / notebook.name)
+        _add_data(notebook.stem, folder)
     if not (folder / START_PAGE).exists():
         write_atomically(folder / START_PAGE, _start_page())
 
@@ -33,7 +35,22 @@ def write_worked_solution(assignment_id: str, folder: Path) -> Path:
     path = folder / "worked" / f"{assignment.id}.ipynb"
     if not path.exists():
         write_atomically(path, nbformat.writes(worked_notebook(assignment)))
+    _add_data(assignment.id, path.parent)
     return path
+
+
+def packaged_data(assignment_id: str) -> dict[str, bytes]:
+    from autograder.authoring.handout import handed_data
+    from autograder.cells import read_cells
+
+    cells = read_cells((PACKAGED / "notebooks" / f"{assignment_id}.ipynb").read_bytes())
+    return handed_data(assignment_id, cells, PACKAGED / "solutions")
+
+
+def _add_data(assignment_id: str, folder: Path) -> None:
+    for name, content in packaged_data(assignment_id).items():
+        if not (folder / name).exists():
+            write_atomically(folder / name, content)
 
 
 def _start_page() -> str:

@@ -6,6 +6,7 @@ from itertools import product
 from typing import Any
 
 import numpy as np
+from lecture_lib.lessons.neighbours import Node, kd_tree
 from scipy.spatial.distance import cdist
 
 from autograder.rubric import (
@@ -20,7 +21,6 @@ from autograder.rubric import (
     portable,
 )
 from lecture_lib.judge.records import Portable
-from lecture_lib.lessons.neighbours import Node, kd_tree
 
 Arguments = dict[str, Any]
 CLEAR = 1e-3  # squared distances that decide anything differ by at least this

@@ -18,7 +18,8 @@ def checkout(tmp_path):
         f"solutions/{A}.py",
         f"solutions/rubrics/{A}.py",
         f"notebooks/{A}.ipynb",
-        f"lecture_lib/checks/{A}.txt",
+        f"lecture_lib/checks/{A}.json",
+        f"lecture_lib/checks/{A}.cases",
     ):
         (tmp_path / part).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(ROOT / part, tmp_path / part)
@@ -35,7 +36,7 @@ def test_check_fails_until_a_change_is_built(checkout):
     assert f"{A}.ipynb" in run_course("build", "--check", "--course", checkout, expect=1)
     run_course("build", "--course", checkout)
     replace(checkout / "solutions" / "rubrics" / f"{A}.py", "You step uphill", "Uphill")
-    assert f"{A}.txt" in run_course("build", "--check", "--course", checkout, expect=1)
+    assert f"{A}.json" in run_course("build", "--check", "--course", checkout, expect=1)
 
 
 def test_a_notebook_with_answers_is_not_overwritten(checkout):

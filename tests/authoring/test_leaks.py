@@ -79,8 +79,8 @@ def test_nothing_leaks(whole_course):
     assert not any(whole_course.seed.encode() in content for content in files.values())
 
 
-def test_the_library_imports_neither_the_grader_nor_the_solutions():
-    for path in (ROOT / "lecture_lib").rglob("*.py"):
+def test_the_library_and_the_lessons_import_neither_the_grader_nor_the_solutions():
+    for path in [*ROOT.glob("lecture_lib/**/*.py"), *ROOT.glob("solutions/lessons/*.py")]:
         assert not re.search(
             r"^\s*(from|import) (autograder|solutions|signal)", path.read_text(), re.M
         )

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from lecture_lib.lessons.softmax import in_float32
 from support import ASSIGNMENTS, grade, hand_in, run_course, submission
 
-from autograder.authoring.assignment import Assignment
 from autograder.authoring.suites import draw_suite
 from autograder.course import Course
 from lecture_lib.checking import visible_suite
@@ -19,7 +19,6 @@ from lecture_lib.judge.answers import LocalAnswers
 from lecture_lib.judge.call_log import read_calls
 from lecture_lib.judge.records import Portable
 from lecture_lib.judge.scoring import judge
-from lecture_lib.lessons.softmax import in_float32
 
 LOOPS = tomllib.loads(Path(__file__).with_name("fresh_loops.toml").read_text(encoding="utf-8"))
 HOME = {name: assignment for assignment in ASSIGNMENTS.values() for name in assignment.answers}
@@ -117,36 +116,6 @@ def test_the_calls_reach_the_confined_grader(tmp_path):
 )
 def test_a_damaged_log_is_no_log(log):
     assert read_calls(log, arguments=1) is None
-
-
-def unwatched(name):
-    """The assignment with a rubric that asks for no calls to be watched."""
-    assignment = Assignment(HOME[name].path)
-    exercise = assignment.exercises[name]
-    aspects = [replace(exercise.aspects[0], share=1.0, watch="")]
-    assignment.exercises[name] = replace(exercise, aspects=aspects, mistakes=[])
-    return assignment
-
-
-@pytest.mark.parametrize(
-    ("name", "wrong", "right"),
-    [
-        ("gradient_descent", "stops at a gradient of 1e-6", "prints progress"),
-        ("subgradient_descent", "stops at a move of 1e-8", "names the argument"),
-        ("minibatch_sgd", "drops each batch's last row", "draws each batch afresh"),
-    ],
-)
-def test_a_courses_older_rubric_has_its_loop_watched(name, wrong, right):
-    suite = draw_suite(unwatched(name), name, "older")
-    assert judge(suite, answers(name, wrong)).share < 1
-    assert judge(suite, answers(name, right)).status == "passed"
-
-
-def test_a_loop_that_a_course_has_changed_is_not_held_to_plain_steps():
-    name = "minibatch_sgd"
-    assignment, momentum = unwatched(name), answers(name, "adds momentum")
-    assignment.reference[name] = momentum.namespace[name]
-    assert judge(draw_suite(assignment, name, "older"), momentum).status == "passed"
 
 
 def test_check_data_of_format_1_still_judges():

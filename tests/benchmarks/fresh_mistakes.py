@@ -12,7 +12,7 @@ from collections import Counter
 from pathlib import Path
 
 from autograder.authoring.assignment import find_assignments
-from autograder.course import PACKAGED
+from autograder.places import PACKAGED
 from lecture_lib.checking import visible_suite
 from lecture_lib.judge.answers import LocalAnswers
 from lecture_lib.judge.scoring import judge

@@ -22,7 +22,8 @@ import nbformat
 import psutil
 
 from autograder.authoring.assignment import find_assignments
-from autograder.course import PACKAGED, Course
+from autograder.course import Course
+from autograder.places import PACKAGED
 from autograder.samples import filled_in, typical_answers
 
 os.environ["COURSE_OFFLINE"] = "1"

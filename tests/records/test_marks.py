@@ -147,7 +147,7 @@ def test_a_change_in_a_rubric_s_helper_or_the_judge_is_noticed(graded, monkeypat
 
     changed = shutil.copytree(ROOT / "lecture_lib", tmp_path / "package" / "lecture_lib").parent
     shutil.copytree(ROOT / "autograder", changed / "autograder")
-    monkeypatch.setattr(versions, "PACKAGED", changed)
+    monkeypatch.setattr(versions, "INSTALLED", changed)
     monkeypatch.setattr(versions, "_grader_digest", versions._grader_digest.__wrapped__)
     do(graded, "report")
     edit(changed / "lecture_lib" / "judge" / "scoring.py", "KEEPS = 0.75", "KEEPS = 0.5")

@@ -1,5 +1,8 @@
 """A course that commit ed2e77c wrote in the middle of a term. `write_format1.py` made it."""
 
+import json
+import subprocess
+import sys
 import tarfile
 from pathlib import Path
 
@@ -8,6 +11,7 @@ from classroom_support import A, build, cells, do, edit, exported, page_of, stan
 from support import grade, hand_in, run_course, submission
 
 from autograder.course import Course
+from autograder.places import PACKAGED
 
 
 @pytest.fixture
@@ -60,3 +64,42 @@ def test_grades_that_were_outdated_do_not_become_current(old):
     assert "no current grades" in do(old, "report", expect=1)
     grade(old)
     assert exported(old)[0]["ada_1"]["score"] == "19"
+
+
+def test_the_first_build_keeps_edits_and_renews_only_what_is_untouched(old):
+    lessons, rubrics = old.solutions / "lessons", old.solutions / "rubrics"
+    library = old.source(A) / "lecture_lib"
+    for name, line in ((A, "FIRST = 1"), ("05_kernel_svm", "SECOND = 2")):
+        with (old.source(name) / "lecture_lib" / "lessons" / "logistic.py").open("a") as lesson:
+            lesson.write(line)
+    (library / "mine.py").write_text("MINE = 1")
+    edit(rubrics / "04_hinge_svm.py", "import numpy", "import  numpy")
+    edit(old.solutions / "05_kernel_svm.py", "import numpy", "import  numpy")
+    before = {path.name: path.read_bytes() for path in rubrics.glob("*.py")}
+
+    said = run_course("init", old.root, A)
+    assert f"Replaced solutions/rubrics/{A}.py" in said
+    assert (rubrics / f"{A}.py").read_bytes() == (
+        PACKAGED / "solutions" / "rubrics" / f"{A}.py"
+    ).read_bytes()
+    assert (rubrics / f"{A}.py.before-upgrade").read_bytes() == before[f"{A}.py"]
+    for name in ("04_hinge_svm.py", "05_kernel_svm.py"):
+        assert (rubrics / name).read_bytes() == before[name]
+    assert "FIRST" in (old.release(A) / "lecture_lib" / "lessons" / "logistic.py").read_text()
+    assert "SECOND" in (lessons / "logistic.py.from-05_kernel_svm").read_text()
+    assert (lessons / "risk.py").exists() and (library / "mine.py").exists()
+    assert not (library / "lessons" / "risk.py").exists() and not list(library.rglob("*.txt"))
+    assert run_course("build", A, "--course", old.root) == "Everything is up to date.\n"
+
+
+def test_it_grades_before_any_build(old):
+    assert grade(old, "--force", "--student", "ada_1")["ada_1"]["score"] == 15
+
+
+def test_a_student_s_notebook_runs_with_today_s_library(old, tmp_path):
+    cells = json.loads(next(old.submitted("ada_1", A).glob("*.ipynb")).read_bytes())["cells"]
+    code = ["".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"]
+    script = tmp_path / "notebook.py"
+    script.write_text("\n".join(["import matplotlib; matplotlib.use('agg')", *code]))
+    said = subprocess.check_output([sys.executable, script], cwd=tmp_path, encoding="utf-8")
+    assert said.count("passes") == 5
