@@ -1,7 +1,8 @@
 """The builder: from an assignment in `solutions/` to its notebook, checks and data files."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -53,7 +54,7 @@ def plan_build(
     given: Collection[str] = (),
 ) -> Build:
     """The notebook and its data go in `folder`, which holds `given`, and the checks in `library`."""
-    cells = read_cells(sealed_text(student_notebook(assignment)).encode())
+    cells = _student_cells(assignment)
     _require_lessons_in_sight(assignment, cells)
     data = handed_data(assignment.id, cells, assignment.path.parent, given)
     path = folder / f"{assignment.id}.ipynb"
@@ -87,6 +88,20 @@ def build_checkout(root: Path, only: tuple[str, ...] = (), write: bool = True) -
     for build in builds if write else ():
         build.write()
     return stale + edited
+
+
+@contextmanager
+def naming_missing_files(assignment: Assignment) -> Iterator[None]:
+    """For running an assignment's code without a build, which would have named the cell."""
+    try:
+        yield
+    except FileNotFoundError:
+        handed_data(assignment.id, _student_cells(assignment), assignment.path.parent)
+        raise
+
+
+def _student_cells(assignment: Assignment) -> list[Cell]:
+    return read_cells(sealed_text(student_notebook(assignment)).encode())
 
 
 def _require_lessons_in_sight(assignment: Assignment, student_cells: list[Cell]) -> None:

@@ -67,12 +67,13 @@ def audit(assignments: tuple[str, ...], seeds: int, only: tuple[str, ...], root:
     """Test the rubrics on their right and wrong answers."""
     from autograder.authoring.assignment import find_assignments
     from autograder.authoring.audit import audit as audit_exercise
+    from autograder.authoring.build import naming_missing_files
 
     failures = 0
     for assignment in find_assignments(root / "solutions", assignments):
         for name, exercise in assignment.exercises.items():
             if not only or name in only:
-                with assignment.surroundings.entered():
+                with naming_missing_files(assignment), assignment.surroundings.entered():
                     problems = audit_exercise(assignment, name, seeds)
                 failures += len(problems)
                 tried = f"{len(exercise.right) + 1} right, {len(exercise.mistakes)} wrong"

@@ -201,6 +201,7 @@ def test_a_missing_file_stops_the_build_and_then_the_bundle(own):
     (own.solutions / "data" / "offset.csv").unlink()
     said = build(own, expect=1)
     assert "Cell 2 of" in said and "in solutions/data/offset.csv" in said
+    assert said == run_course("audit", A, "--course", own.root, expect=1)
     run_course("bundle", A, "--course", own.root, expect=1)
     assert not (own.root / "handouts").exists()
 
