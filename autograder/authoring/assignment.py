@@ -1,6 +1,5 @@
 """An assignment as it is authored: one notebook source and one rubric."""
 
-import hashlib
 import linecache
 import re
 import runpy
@@ -13,9 +12,14 @@ from nbformat import NotebookNode
 
 from autograder.authoring.answer_cells import AnswerCell, read_answer_cell
 from autograder.authoring.blame import CELL_FILE, blaming
+from autograder.authoring.fingerprint import fingerprint_of, helpers_used
 from autograder.authoring.source_check import DEMO_TAG, read_source
+from autograder.authoring.surroundings import Surroundings
 from autograder.errors import CourseError
+from autograder.names import names_in
 from autograder.rubric import AnyExercise, Exercise, Mistake
+from lecture_lib.judge.stated import form_of
+from lecture_lib.judge.structures import plain
 
 KINDS = {
     "function": "Exercise(...) with no `calls`",
@@ -38,9 +42,32 @@ class Assignment:
 
     @cached_property
     def fingerprint(self) -> str:
-        """Changes when the rubric or a reference answer does, and not with the teaching text."""
-        texts = [self.rubric_path.read_text(encoding="utf-8"), *self.reference_cells]
-        return hashlib.sha256("\0".join(texts).encode()).hexdigest()
+        """Changes with all that the suites are drawn from, and not with the teaching text."""
+        texts = [p.read_text(encoding="utf-8") for p in (self.rubric_path, *self.helpers.values())]
+        return fingerprint_of([*texts, *map(self._public, self.reference_cells)], self.path.parent)
+
+    def _public(self, source: str) -> str:
+        """Students get the fingerprint, and could try each option of a graded choice against it."""
+        answer = read_answer_cell(source)
+        if not (answer and answer.kind == "variable" and self.exercises[answer.name].points):
+            return source
+        if any(answer.name in names_in(cell).reads for cell in self.reference_cells):
+            return source  # other results depend on it
+        return repr(form_of(plain(self.reference[answer.name])))
+
+    @cached_property
+    def surroundings(self) -> Surroundings:
+        return Surroundings(self.path.parent)
+
+    @cached_property
+    def helpers(self) -> dict[str, Path]:
+        """The modules beside the rubric that it imports."""
+        rubric = self.rubric_path.read_text(encoding="utf-8")
+        return helpers_used(rubric, self.surroundings.helpers())
+
+    @property
+    def code(self) -> list[str]:
+        return [cell.source for cell in self.cells if cell.cell_type == "code"]
 
     @cached_property
     def cells(self) -> list[NotebookNode]:
@@ -71,8 +98,11 @@ class Assignment:
         if not self.rubric_path.exists():
             raise CourseError(f"{self.path.name} has no rubric. Write {self.rubric_path}.")
         cure = "Mend that line. docs/writing.md lists the fields."
-        with blaming(self.path, f"The rubric of {self.id} cannot be loaded", cure):
-            listed = runpy.run_path(str(self.rubric_path.resolve())).get("EXERCISES")
+        with (
+            blaming(self.path, f"The rubric of {self.id} cannot be loaded", cure),
+            self.surroundings.entered(),
+        ):
+            listed = runpy.run_path(str(self.rubric_path)).get("EXERCISES")
         if not isinstance(listed, list | tuple) or not all(
             isinstance(e, AnyExercise) for e in listed
         ):
@@ -122,7 +152,10 @@ class Assignment:
     @cached_property
     def reference(self) -> dict[str, Any]:
         cure = 'Mend it. A cell that only demonstrates needs `tags=["demo"]`.'
-        with blaming(self.path, f"The answers of {self.id} cannot be run", cure):
+        with (
+            blaming(self.path, f"The answers of {self.id} cannot be run", cure),
+            self.surroundings.entered(),
+        ):
             return define(self.reference_cells)
 
     def solution_body(self, name: str) -> str:
@@ -134,7 +167,10 @@ class Assignment:
     def namespace_with(self, name: str, answer: str | Mistake) -> dict[str, Any]:
         """The reference, with one answer replaced."""
         cure = "Mend it in the rubric."
-        with blaming(self.path, f"One of the rubric's answers to {name} cannot be run", cure):
+        with (
+            blaming(self.path, f"One of the rubric's answers to {name} cannot be run", cure),
+            self.surroundings.entered(),
+        ):
             return define([self.answer_cell(name, answer)], dict(self.reference))
 
 
@@ -162,6 +198,7 @@ def checked_name(cell: NotebookNode) -> str | None:
 
 
 def find_assignments(solutions: Path, only: tuple[str, ...] = ()) -> list[Assignment]:
+    solutions = solutions.absolute()  # its code runs in another working folder
     found = {path.stem: Assignment(path) for path in sorted(solutions.glob("[!_.]*.py"))}
     for name in only:
         if name not in found:

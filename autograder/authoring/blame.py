@@ -14,7 +14,7 @@ CELL_FILE = "<cell {}>"
 def blaming(source: Path, doing: str, cure: str) -> Iterator[None]:
     try:
         yield
-    except CourseError:
+    except (CourseError, FileNotFoundError):  # a missing data file has an error of its own
         raise
     except Exception as error:
         said = error.msg if isinstance(error, SyntaxError) else str(error)

@@ -2,7 +2,6 @@
 
 import copy
 import hashlib
-import inspect
 import math
 import re
 from collections.abc import Callable
@@ -15,7 +14,7 @@ from autograder.authoring.assignment import Assignment
 from autograder.authoring.blame import blaming
 from autograder.authoring.kinds import Callee, callee_of, require_comparable, stated_suite
 from autograder.errors import CourseError
-from autograder.rubric import Aspect, Clue, Exercise, Inputs, Mistake, Rng, tiny_gradients
+from autograder.rubric import Aspect, Clue, Exercise, Mistake
 from lecture_lib.gradients import slopes
 from lecture_lib.judge import codec
 from lecture_lib.judge.answers import LocalAnswers
@@ -30,13 +29,12 @@ from lecture_lib.judge.records import (
     Suite,
     Variant,
 )
-from lecture_lib.judge.scoring import NUMERIC_TOLERANCE, attempt, judge
+from lecture_lib.judge.scoring import NUMERIC_TOLERANCE, attempt
 from lecture_lib.judge.structures import plain
 
 VISIBLE_SEED = "visible"
 # An answer on the edge of the visible tolerance must not fall over it on other inputs.
 HIDDEN_LENIENCY = 4
-EVERY_STEP_SHARE = 0.2
 
 
 def draw_suite(assignment: Assignment, name: str, seed: str, catalogue: bool = True) -> Suite:
@@ -46,15 +44,14 @@ def draw_suite(assignment: Assignment, name: str, seed: str, catalogue: bool = T
         return stated_suite(assignment, exercise, visible=seed == VISIBLE_SEED)
     if not math.isclose(sum(aspect.share for aspect in exercise.aspects), 1):
         raise CourseError(f"The shares of the aspects of {name} do not add up to 1.")
-    watched = _with_watched_loop(assignment, exercise)
-    suite = _suite(assignment, watched or exercise, seed)
-    if seed == VISIBLE_SEED:
-        cure = "Pass arrays, numbers, strings, containers, pandas tables or `portable` functions."
-        with blaming(assignment.path, f"The inputs of {name} cannot be handed out", cure):
-            codec.dumps(suite)
-    if watched and judge(suite, LocalAnswers(assignment.reference)).status != "passed":
-        suite = _suite(assignment, exercise, seed)  # the course has made it another kind of loop
-    with np.errstate(all="ignore"):
+    with assignment.surroundings.entered(), np.errstate(all="ignore"):
+        suite = _suite(assignment, exercise, seed)
+        if seed == VISIBLE_SEED:
+            cure = (
+                "Pass arrays, numbers, strings, containers, pandas tables or `portable` functions."
+            )
+            with blaming(assignment.path, f"The inputs of {name} cannot be handed out", cure):
+                codec.dumps(suite)
         for mistake in exercise.mistakes if catalogue else ():
             if known := _observe(assignment, suite, mistake):
                 suite.mistakes.append(known)
@@ -178,38 +175,6 @@ def _watch(case: Case, function: Callable[..., Any], aspect: Aspect) -> None:
                 f"The aspect {aspect.name!r} needs shorter runs, and a `{name}` of one argument."
             )
         case.path = np.array([point for point, _ in calls])
-
-
-def _with_watched_loop(assignment: Assignment, exercise: Exercise) -> Exercise | None:
-    """A course's copy of a packaged rubric may watch no calls. Its loop is watched all the same."""
-    first, *others = exercise.aspects
-    if any(aspect.watch for aspect in exercise.aspects):
-        return None
-    match exercise.name, *inspect.signature(assignment.reference[exercise.name]).parameters:
-        case ("gradient_descent", "gradient", "theta0", "step", "iterations") | (
-            "subgradient_descent",
-            "gradient",
-            "theta0",
-            "step_sizes",
-        ) if first.share > EVERY_STEP_SHARE:
-            every_step = Aspect(
-                "tiny gradients",
-                EVERY_STEP_SHARE,
-                lambda rng: tiny_gradients(*list(first.draw(rng))[-1]),
-                "It is right until the gradient is tiny. Take every step, however small.",
-                watch="path",
-            )
-            first_less = replace(first, share=first.share - EVERY_STEP_SHARE)
-            return replace(exercise, aspects=[first_less, *others, every_step])
-        case "minibatch_sgd", "gradient", "W0", "X", "y", "step", "batch_size", "epochs", "rng":
-
-            def with_distinct_rows(rng: Rng) -> Inputs:
-                for gradient, W0, X, *rest in first.draw(rng):
-                    yield gradient, W0, X + 2e-5 * np.arange(len(X))[:, None], *rest
-
-            watched = replace(first, draw=with_distinct_rows, watch="batches")
-            return replace(exercise, aspects=[watched, *others])
-    return None
 
 
 def _observe(assignment: Assignment, suite: Suite, mistake: Mistake) -> DrawnMistake | None:
