@@ -4,6 +4,7 @@ import base64
 import html
 import re
 from functools import cache, lru_cache
+from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
@@ -15,11 +16,12 @@ from markupsafe import Markup
 from mdit_py_plugins.amsmath import amsmath_plugin
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 from nbconvert.filters import strip_ansi
-from nbformat import NotebookNode
+from nbformat import NotebookNode, from_dict
 from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
+from autograder.cells import Cell
 from lecture_lib.messages import inline_html
 
 LONGEST_TEXT = 20_000
@@ -60,6 +62,13 @@ def markdown_cell(cell: NotebookNode, authored: bool) -> Markup:
     attachments = cell.get("attachments", {}).values()
     text = re.sub(r"!\[[^\]\n]{0,200}\]\(attachment:[^)\n]{0,500}\)", "", cell.source)
     return markdown(text, authored) + Markup().join(map(_picture, attachments))
+
+
+def answer(cell: Cell, folder: Path) -> Markup:
+    """A student's cell of a graded notebook, whose files are in `folder`."""
+    if cell.kind == "code":
+        return code(cell.source) + Markup().join(output(from_dict(shown)) for shown in cell.outputs)
+    return markdown_cell(from_dict({"source": cell.source, "attachments": cell.attachments}), False)
 
 
 def _only_embedded_pictures(tag: str, attribute: str, value: str) -> str | None:

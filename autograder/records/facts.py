@@ -36,7 +36,30 @@ class Mark:
     out_of: float = 0
     extra: float | None = None
     comment: str = ""
+    met: list[str] | None = None  # the ids of the criteria, if it was marked by those
+    by: str = ""  # the share that it came back in
     serial: int = 0  # higher if it was given later
+
+
+@dataclass
+class Criterion:
+    """One thing that a marker can tick."""
+
+    id: str
+    text: str
+    share: float  # of the question's points
+
+
+@dataclass
+class Scheme:
+    """A question's criteria as they are marked by, which a marker may have changed."""
+
+    criteria: list[Criterion] = field(default_factory=list)
+    written: list[Criterion] = field(default_factory=list)  # as the source last had them
+
+    def score(self, met: list[str], points: float) -> float:
+        share = sum(criterion.share for criterion in self.criteria if criterion.id in met)
+        return round(min(max(share, 0), 1) * points, 4)
 
 
 @dataclass
@@ -79,6 +102,8 @@ class Facts:
     works: dict[str, Work] = field(default_factory=dict)
     sent: dict[str, str] = field(default_factory=dict)  # the last grade filled in, by person
     marks_given: int = 0
+    schemes: dict[str, Scheme] = field(default_factory=dict)  # by task
+    shares: dict[str, list[tuple[str, str]]] = field(default_factory=dict)  # tasks and answers
 
     def add_mark(self, work: Work, task: str, answer: str, mark: Mark) -> None:
         self.marks_given += 1

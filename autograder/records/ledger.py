@@ -80,7 +80,7 @@ class Ledger:
     @property
     def rules(self) -> Rules:
         rate = self.course.settings.late.percent_per_day
-        return Rules(self.tasks, self.facts.due, rate, self.course.late_plugin)
+        return Rules(self.tasks, self.facts.due, rate, self.course.late_plugin, self.facts.schemes)
 
     def dossier(self, work_id: str) -> Dossier:
         """As of the last commit. A group has the longest of its members' extensions."""

@@ -2,10 +2,10 @@
 
 import math
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
-from autograder.records.facts import Attempt, Grading, Mark
+from autograder.records.facts import Attempt, Criterion, Grading, Mark, Scheme
 from autograder.records.tasks import Task
 from autograder.results import ExerciseResult
 
@@ -17,6 +17,7 @@ class Rules:
     percent_per_day: float = 0
     # nbgrader's late plugin: from a student, a notebook's score and the seconds late to a penalty.
     plugin: Callable[[str, float, float], float | None] | None = None
+    schemes: Mapping[str, Scheme] = field(default_factory=dict)
 
     @property
     def max_score(self) -> float:
@@ -40,6 +41,7 @@ class Line:
     exercise: ExerciseResult | None
     displaced: Mark | None  # given to another answer, while this one has no mark
     out_of_range: bool
+    criteria: list[tuple[Criterion, bool]]  # and whether each is met; empty unless marked by them
 
     @property
     def max_score(self) -> float:
@@ -106,7 +108,12 @@ def reckon(
     extension: float,
     rules: Rules,
 ) -> Reckoning:
-    lines = {task.key: _line(task, grading, marks.get(task.key, {})) for task in rules.tasks}
+    lines = {
+        task.key: _line(
+            task, grading, marks.get(task.key, {}), rules.schemes.get(task.key, Scheme())
+        )
+        for task in rules.tasks
+    }
     days = days_late(attempt, extension, rules)
     seconds = _lateness(attempt, extension, rules).total_seconds()
 
@@ -130,7 +137,7 @@ def reckon(
     )
 
 
-def _line(task: Task, grading: Grading, marks: Mapping[str, Mark]) -> Line:
+def _line(task: Task, grading: Grading, marks: Mapping[str, Mark], scheme: Scheme) -> Line:
     def share(score: float | None, out_of: float) -> float | None:
         if score is None:
             return None
@@ -153,4 +160,5 @@ def _line(task: Task, grading: Grading, marks: Mapping[str, Mark]) -> Line:
         exercise=None if task.written else exercises.get(task.key) or exercises.get(task.name),
         displaced=others[-1] if others and mark.score is None and not mark.extra else None,
         out_of_range=not 0 <= (mark.score or 0) <= mark.out_of,
+        criteria=[] if mark.met is None else [(c, c.id in mark.met) for c in scheme.criteria],
     )

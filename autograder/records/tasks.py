@@ -43,9 +43,9 @@ def _is_task(cell: Cell) -> bool:
     return bool(cell.is_answer or cell.roles.get("grade") or cell.roles.get("task"))
 
 
-def answer_digests(templates: list[Template], files: Mapping[str, bytes]) -> dict[str, str]:
-    """For each task, a digest of what a marker reads for it in these graded files."""
-    digests = {}
+def answer_cells(templates: list[Template], files: Mapping[str, bytes]) -> dict[str, list[Cell]]:
+    """For each task, the student's cells that a marker reads for it in these graded files."""
+    found = {}
     for template in templates:
         if not (notebook := files.get(f"{template.name}.ipynb")):
             continue
@@ -53,9 +53,15 @@ def answer_digests(templates: list[Template], files: Mapping[str, bytes]) -> dic
         given = {cell.text for cell in (*template.cells, *template.earlier)}
         own = [c for c in cells if c.text not in given and (c.is_answer or not c.grade_id)]
         for cell in filter(_is_task, cells):
-            read = sorted(_content(part, files) for part in _read_for(cell, cells, own, template))
-            digests[f"{template.name}/{cell.grade_id}"] = digest_of(read)
-    return digests
+            found[f"{template.name}/{cell.grade_id}"] = _read_for(cell, cells, own, template)
+    return found
+
+
+def answer_digests(templates: list[Template], files: Mapping[str, bytes]) -> dict[str, str]:
+    return {
+        task: digest_of(sorted(_content(cell, files) for cell in cells))
+        for task, cells in answer_cells(templates, files).items()
+    }
 
 
 def _read_for(task: Cell, cells: list[Cell], own: list[Cell], template: Template) -> list[Cell]:
