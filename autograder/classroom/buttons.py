@@ -121,7 +121,7 @@ def _backing_up(notebook_of: Callable[[Gradebook, str], Any]) -> Callable[[Any],
         submission = notebook_of(handler.gradebook, handler.path_args[0]).assignment
         # The mark is safe in the gradebook, and the next command takes it in if this cannot.
         with suppress(CourseError), open_office(course, wait=False) as office:
-            office.back_up_marks(submission.name, submission.student_id)
+            office.take_in(submission.name, [submission.student_id])
 
     return on_finish
 

@@ -23,6 +23,7 @@ from autograder.records.editions import (
     source_notebooks,
 )
 from autograder.records.office import Office
+from autograder.records.schemes import follow_source, model_answers
 from autograder.records.versions import generator_of
 
 
@@ -37,7 +38,10 @@ def generate(office: Office, assignment: str) -> None:
     keep_what_was_handed_out(office, assignment)
     edition = make_edition(course, assignment, released, whole)
     write_folder(course.release(assignment), handed_out(course, assignment, edition))
-    office.ledger(assignment, edition)
+    ledger = office.ledger(assignment, edition)
+    if ledger.facts.schemes:
+        follow_source(ledger.facts, model_answers(course, assignment, ledger.tasks))
+        ledger.commit()
 
 
 def keep_what_was_handed_out(office: Office, assignment: str) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from autograder.cli import author, classroom, grade, records, study
+from autograder.cli import author, classroom, grade, mark, records, study
 from autograder.errors import CourseError
 
 
@@ -27,6 +27,7 @@ class Commands(click.Group):
         *study.COMMANDS,
         *author.COMMANDS,
         *grade.COMMANDS,
+        *mark.COMMANDS,
         *classroom.COMMANDS,
         *records.COMMANDS,
     ],

@@ -216,6 +216,7 @@ def demo(ctx: click.Context, folder: Path) -> None:
     )
     step(feedback)
     step(report)
+    say(f"To try the marking page: course mark {assignment} --course {folder}")
 
 
 COMMANDS = [bundle, import_, feedback, report, export, gradescope, demo]

@@ -1,6 +1,6 @@
 """Between a standing and the gradebook: what is shown there, and what people have entered."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 
 from autograder.records.facts import Facts, Grading, Mark, Work
 from autograder.records.gradebook import Entry, View
@@ -43,12 +43,12 @@ def _entry(line: Line) -> Entry:
 def take_in_marks(
     facts: Facts,
     work: Work,
-    known: Mapping[str, Collection[str]],
+    known: Mapping[str, Mapping[str, Mark]],
     live: View,
     shown: View,
     regraded: Grading | None,
 ) -> None:
-    """`known` holds the marked answers by task. `regraded` is what another grader now shows."""
+    """`known` holds the marks by task and answer. `regraded` is what another grader now shows."""
     for task, entry in live.entries.items():
         before = shown.entries.get(task, Entry(UNKNOWN_ANSWER, entry.points))
         scored = (entry.manual, entry.extra) != (before.manual, before.extra)
@@ -59,9 +59,9 @@ def take_in_marks(
         # A mark that was shown but is not in the records means that those were restored.
         is_marked = entry.manual is not None or entry.extra or entry.comment
         if scored or commented or (is_marked and answer not in known.get(task, ())):
-            facts.add_mark(
-                work, task, answer, Mark(entry.manual, points, entry.extra, entry.comment)
-            )
+            met = None if scored else known.get(task, {}).get(answer, Mark()).met
+            mark = Mark(entry.manual, points, entry.extra, entry.comment, met)
+            facts.add_mark(work, task, answer, mark)
 
 
 def take_in_flags(work: Work, live: View, shown: View) -> None:

@@ -11,7 +11,7 @@ from autograder.authoring.assignment import Assignment
 from autograder.course import TIMESTAMP
 from autograder.errors import CourseError
 from autograder.grading.job import Job
-from autograder.records import entered, format1, times, versions
+from autograder.records import entered, format1, inbox, times, versions
 from autograder.records.adoption import Adoption, first_view, outmoded_marks
 from autograder.records.dossier import Dossier, pools
 from autograder.records.editions import Edition, show_cells
@@ -133,10 +133,7 @@ class Ledger:
         ):
             person.placeholder = True
 
-    def give_mark(
-        self, work_id: str, name: str, score: float, extra: float | None, comment: str | None
-    ) -> Task:
-        """For the answer that `autograded/` and formgrader show."""
+    def find_task(self, name: str) -> Task:
         tasks = [task for task in self.tasks if task.points is not None]
         found = [
             task for task in tasks if slug(name) in map(slug, (task.key, task.name, task.title))
@@ -144,7 +141,13 @@ class Ledger:
         if len(found) != 1:
             names = ", ".join(task.key if found else task.name for task in found or tasks)
             raise CourseError(f"Name one of these tasks: {names}.")
-        (task,), standing = found, self.standing(work_id)
+        return found[0]
+
+    def give_mark(
+        self, work_id: str, name: str, score: float, extra: float | None, comment: str | None
+    ) -> Task:
+        """For the answer that `autograded/` and formgrader show."""
+        task, standing = self.find_task(name), self.standing(work_id)
         if standing.status == "waiting" or not standing.to_mark:
             raise CourseError(f"{work_id}: {WAITING}")
         if score > (task.points or 0):
@@ -217,6 +220,11 @@ class Ledger:
         Each step leaves something that the next `commit` can finish, so it may be cut short.
         """
         works, self._pools = self.facts.works, pools(self.facts)
+        messages = inbox.waiting(self.course, self.assignment)
+        if only is not None:
+            sent = {w for m in messages.values() for w in m.works if w in works}
+            everyone = any(message.criteria is not None for message in messages.values())
+            only = None if everyone else {*only, *sent}
         only = only and {other for work_id in only for other in self._pools[work_id]}
         with transaction(self.gradebook):
             mirror = Mirror(self.gradebook, self.assignment)
@@ -225,7 +233,11 @@ class Ledger:
             if mirror.assignment.duedate != (due.time if due else None):
                 self.facts.due = mirror.assignment.duedate
             adopted = self._take_in(live, shown, works if only is None else only)
+            for message in messages.values():
+                inbox.deliver(self.facts, message)
             self._save()
+            for path in messages:
+                path.unlink()
             for work_id, grading in adopted.items():
                 self.gradings(work_id).adopt(grading)
             if only is None:

@@ -46,11 +46,11 @@ class Office:
             self._ledgers[assignment] = ledger
         return self._ledgers[assignment]
 
-    def back_up_marks(self, assignment: str, work_id: str) -> None:
-        """Take in one submission's entries, without looking at the rest of the class."""
+    def take_in(self, assignment: str, work_ids: list[str]) -> None:
+        """What markers have sent, and these works' entries, without looking at the whole class."""
         ledger = Ledger(self, assignment, self._edition(assignment))
-        if work_id in ledger.facts.works and ledger.gradings(work_id).by_attempt:
-            ledger.commit([work_id])
+        if all(w in ledger.facts.works and ledger.gradings(w).by_attempt for w in work_ids):
+            ledger.commit(work_ids)
         else:
             ledger.catch_up()
 
