@@ -8,6 +8,7 @@ from autograder.classroom import buttons
 def configure(config: Config) -> None:
     buttons.install()
     config.ConfinedGrading.enabled = True
+    config.HTMLExporter.preprocessors = ["autograder.pages.formgrader.RenderText"]
     config.ExportApp.plugin_class = buttons.Export
     config.ExchangeFactory.release_assignment = buttons.Release
     config.ExchangeFactory.collect = buttons.Collect

@@ -6,6 +6,7 @@ from typing import Any
 from autograder.cells import joined
 
 Outputs = list[dict[str, Any]]
+AS_WRITTEN = "as_written"  # in a cell's metadata: its text, if `safe_markdown` had to change it
 IMAGES = ("image/png", "image/jpeg")
 BASE64 = re.compile(r"[A-Za-z0-9+/=\s]*")
 # A space breaks a tag, a link or a TeX link, and changes nothing in mathematics such as $a<b$.
@@ -16,6 +17,7 @@ ACTIVE = re.compile(
 
 
 def safe_markdown(source: str) -> str:
+    """Inert in any viewer. Marks are tied to a digest of the result, so only spaces are added."""
     return ACTIVE.sub(lambda match: match[0] + " ", source)
 
 

@@ -14,7 +14,7 @@ from autograder.grading.examining import Examination
 from autograder.grading.intake import Intake, Upload, is_notebook_name, take_in
 from autograder.grading.job import Job
 from autograder.grading.rebuild import rebuild
-from autograder.grading.sanitize import note, safe_bundle, safe_markdown, safe_outputs
+from autograder.grading.sanitize import AS_WRITTEN, note, safe_bundle, safe_markdown, safe_outputs
 from autograder.grading.steps import Rebuilt, Step
 from autograder.results import StudentResult
 from autograder.sandbox.launcher import Launcher, Policy
@@ -140,6 +140,8 @@ def _cell(book: Rebuilt, step: Step, run: Examination) -> dict[str, Any]:
             cell["attachments"] = given.attachments
     elif own.kind != "code":
         cell |= {"cell_type": "markdown", "source": safe_markdown(own.source)}
+        if cell["source"] != own.source:
+            metadata[AS_WRITTEN] = own.source
         if own.attachments:
             bundles = {name: safe_bundle(bundle) for name, bundle in own.attachments.items()}
             pictures = {

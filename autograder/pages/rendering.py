@@ -21,7 +21,9 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
-from autograder.cells import Cell
+from autograder.cells import Cell, joined
+from autograder.grading.sanitize import AS_WRITTEN
+from autograder.pages.pictures import LinkedPictures
 from lecture_lib.messages import inline_html
 
 LONGEST_TEXT = 20_000
@@ -43,6 +45,16 @@ _shared = lru_cache(maxsize=2048)
 @_shared
 def markdown(text: str, authored: bool = False) -> Markup:
     """HTML in the text stays text, unless it is `authored` by the instructor."""
+    return _cleaned(text, authored, None)
+
+
+def _cleaned(text: str, authored: bool, pictures: LinkedPictures | None) -> Markup:
+    def allowed(tag: str, attribute: str, value: str) -> str | None:
+        embedded = value.lower().startswith("data:")
+        if attribute not in ("src", "href") or embedded == (tag == "img"):
+            return value
+        return pictures.embed(value) if pictures and tag == "img" else None
+
     return Markup(
         nh3.clean(
             _parser(authored).render(text if authored else _shortened(text)),
@@ -50,30 +62,31 @@ def markdown(text: str, authored: bool = False) -> Markup:
             attributes=nh3.ALLOWED_ATTRIBUTES
             | _MATH_ATTRIBUTES
             | dict.fromkeys(("td", "th"), {"style"}),
+            allowed_classes={"span": {"formula"}},
             filter_style_properties={"text-align"},
             url_schemes={"http", "https", "mailto", "data"},
-            attribute_filter=_only_embedded_pictures,
+            attribute_filter=allowed,
         )
     )
 
 
-def markdown_cell(cell: NotebookNode, authored: bool) -> Markup:
-    """Pasted pictures, such as a photographed derivation, follow the text."""
-    attachments = cell.get("attachments", {}).values()
-    text = re.sub(r"!\[[^\]\n]{0,200}\]\(attachment:[^)\n]{0,500}\)", "", cell.source)
-    return markdown(text, authored) + Markup().join(map(_picture, attachments))
+def markdown_cell(cell: NotebookNode, authored: bool, folder: Path | None = None) -> Markup:
+    """Pictures in `folder` stand where they are linked. Pasted ones follow the text."""
+    written = joined(cell.get("metadata", {}).get(AS_WRITTEN)) or cell.source
+    text = re.sub(r"!\[[^\]\n]{0,200}\]\(attachment:[^)\n]{0,500}\)", "", written)
+    if folder and ("![" in text or "<img" in text):
+        shown = _cleaned(text, authored, LinkedPictures(folder))
+    else:
+        shown = markdown(text, authored)
+    return shown + Markup().join(map(_picture, cell.get("attachments", {}).values()))
 
 
 def answer(cell: Cell, folder: Path) -> Markup:
     """A student's cell of a graded notebook, whose files are in `folder`."""
     if cell.kind == "code":
         return code(cell.source) + Markup().join(output(from_dict(shown)) for shown in cell.outputs)
-    return markdown_cell(from_dict({"source": cell.source, "attachments": cell.attachments}), False)
-
-
-def _only_embedded_pictures(tag: str, attribute: str, value: str) -> str | None:
-    embedded = value.lower().startswith("data:")
-    return value if attribute not in ("src", "href") or embedded == (tag == "img") else None
+    fields = {"source": cell.source, "metadata": cell.metadata, "attachments": cell.attachments}
+    return markdown_cell(from_dict(fields), False, folder)
 
 
 @cache
@@ -102,7 +115,27 @@ def _mathml(latex: str, options: dict[str, Any]) -> str:
         if element.tag == "mi" and len(element.text) > 1:  # or `\log p` would read "logp"
             element.tag = "mo"
             element.attrib.update(lspace="0.15em", rspace="0.15em")
-    return ElementTree.tostring(math, encoding="unicode", short_empty_elements=False)
+    shown = "<wbr>".join(
+        ElementTree.tostring(part, encoding="unicode", short_empty_elements=False)
+        for part in _breakable(math)
+    )
+    return f'<span class="formula">{shown}</span>' if options["display_mode"] else shown
+
+
+def _breakable(math: ElementTree.Element) -> list[ElementTree.Element]:
+    """A browser never breaks a formula, so it is cut after `=`, `+` and wide gaps, as TeX would."""
+    if len(math) != 1 or math[0].tag != "mrow":
+        return [math]
+    style = {"displaystyle": str(math.get("display") == "block").lower()}
+    parts = [ElementTree.Element("math", style)]
+    for element in math[0]:
+        parts[-1].append(element)
+        is_gap = element.tag == "mspace" and element.get("width") in ("1em", "2em")
+        if element is not math[0][-1] and (
+            is_gap or element.tag == "mo" and element.text in ("=", "+")
+        ):
+            parts.append(ElementTree.Element("math", style))
+    return parts
 
 
 @_shared
