@@ -105,7 +105,7 @@ def report(assignment: str, out: Path | None, root: Path) -> None:
         ledger.course.require_not_ours(out)
         overview = ledger.overview()
         overview.require_grades()
-        write_report(overview, out)
+        write_report(ledger, overview, out)
     say(f"Wrote {out}. Open it in a browser.")
 
 

@@ -1,19 +1,26 @@
-"""One self-contained page on the whole class."""
+"""One page on the whole class, in which every name leads to the work."""
 
 import statistics
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
+from markupsafe import Markup
+
+from autograder.errors import CourseError
 from autograder.files import write_atomically
+from autograder.pages.mistakes import find_mistakes
 from autograder.pages.templating import render
+from autograder.pages.work_pages import WorkLinks, write_work_pages
+from autograder.records.ledger import Ledger
 from autograder.records.overview import Overview
-from autograder.records.reckoning import Line
+from autograder.records.reckoning import Line, days_late
 from autograder.records.standing import Standing
 from autograder.records.tasks import Task
 
 BINS = 10
 MISTAKES_SHOWN = 15
+NOTHING = Markup()
 STRUGGLING = 0.5  # a share of the automatic points
 
 
@@ -25,33 +32,53 @@ class TaskResults:
     unmarked: list[Standing]
 
 
-def write_report(overview: Overview, out: Path) -> None:
+def write_report(ledger: Ledger, overview: Overview, out: Path, similar: Markup = NOTHING) -> None:
+    """`similar` is a further section. `WorkLinks(ledger, out).url` gives it its links."""
+    _require_private(ledger, out)
+    write_work_pages(ledger, overview)
     scored = overview.scored
     scores = [s.score for s in scored if s.score is not None]
     histogram = Counter(
         min(int(BINS * s / (overview.max_score or 1) + 1e-9), BINS - 1) for s in scores
     )
-    mistakes = Counter(
-        (line.task.title, line.exercise.cause)
-        for standing in scored
-        for line in _lines(standing).values()
-        if line.exercise and line.exercise.cause
-        if line.exercise.status not in ("passed", "unattempted")
-    )
-    tasks = [task for task in overview.rules.tasks if task.points is not None]
+    mistakes = find_mistakes(scored)
+    common = [mistake for mistake in mistakes if len(mistake.students) > 1][:MISTAKES_SHOWN]
+    tasks = [task for task in overview.rules.tasks if task.points or task.written]
     page = render(
         "report.html",
         overview=overview,
         median=statistics.median(scores) if scores else None,
         mean=statistics.mean(scores) if scores else None,
-        late=sum(standing.is_late for standing in scored),
+        late={s.student for s in overview.handed_in if _is_late(ledger, s)},
         histogram=[histogram[index] for index in range(BINS)],
         results=[_task_results(task, scored) for task in tasks],
-        mistakes=mistakes.most_common(MISTAKES_SHOWN),
+        common_mistakes=common,
+        rare_mistakes=mistakes[len(common) :],
+        work_url=WorkLinks(ledger, out).url,
+        similar=similar,
         struggling=[s for s in scored if _is_struggling(s)],
         missing=[s for s in overview.standings if s.status == "missing"],
     )
     write_atomically(out, page)
+
+
+def _require_private(ledger: Ledger, out: Path) -> None:
+    course = ledger.course
+    for name in (
+        course.directory.feedback_directory,
+        course.directory.release_directory,
+        "handouts",
+    ):
+        if out.resolve().is_relative_to((course.root / name).resolve()):
+            raise CourseError(f"Students get what is in {name}/. Put the report somewhere else.")
+
+
+def _is_late(ledger: Ledger, standing: Standing) -> bool:
+    """Also of work that has no score. The LMS's word counts where times cannot tell."""
+    attempt, rules = ledger.facts.works[standing.work].current, ledger.rules
+    if attempt.time and rules.due:
+        return days_late(attempt, ledger.dossier(standing.work).extension, rules) > 0
+    return bool(attempt.late)
 
 
 def _lines(standing: Standing) -> dict[str, Line]:

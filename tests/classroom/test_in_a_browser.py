@@ -62,7 +62,7 @@ def test_a_mark_from_formgrader_survives_a_regrade(graded, formgrader, browser):
         page.goto(f"{formgrader}/submissions/{notebook}/", wait_until="networkidle")
 
     open_notebook("eve_5")
-    assert "window.hacked" in page.inner_text("body")
+    assert SCRIPT in page.inner_text(".nbgrader_cell:has(#separable_data) .course-text")
     assert page.evaluate("window.hacked") is None
 
     open_notebook("cy_3")  # renamed, and with a test deleted
@@ -76,7 +76,7 @@ def test_a_mark_from_formgrader_survives_a_regrade(graded, formgrader, browser):
     page.goto(f"{formgrader}/manage_submissions/{A}")
     assert "Say why." in records.read_text()
 
-    hand_in(graded, "ada_1", submission(written="Other words."))
+    hand_in(graded, "ada_1", submission(written="`x<y` $\\frac12$\n\n|a|b|\n|-|-|\n| -10 | 10 |"))
     open_notebook("ada_1")
     stale, page = page, page.context.new_page()
     page.route(lambda url: "//127.0.0.1:" not in url, lambda route: route.abort())
@@ -90,6 +90,11 @@ def test_a_mark_from_formgrader_survives_a_regrade(graded, formgrader, browser):
     assert exported(graded)[0]["ada_1"]["score"] == "15"
 
     grade(graded, "--force")
+    open_notebook("ada_1")
+    answer = page.locator(".nbgrader_cell:has(#separable_data) .course-text")
+    assert answer.locator("code").inner_text() == "x<y"
+    assert answer.locator("mfrac").count() == 1
+    assert answer.locator("td").first.evaluate("e => getComputedStyle(e).paddingRight") != "0px"
     do(graded, "feedback")
     page = browser.new_page()
     page.goto(page_of(graded, "cy_3").as_uri())
@@ -118,3 +123,17 @@ def test_pages_load_nothing_and_show_script_as_text(graded, browser):
         page.locator("mfrac").first.locator("> *").nth(n).bounding_box() for n in (0, 1)
     )
     assert above["y"] + above["height"] <= below["y"]
+
+
+@pytest.mark.parametrize("media, width", [("screen", 390), ("print", 700)])
+def test_pages_fit_a_phone_and_paper(graded, browser, media, width):
+    do(graded, "feedback")
+    do(graded, "report")
+    page = browser.new_page(viewport={"width": width, "height": 800})
+    page.emulate_media(media=media)
+    too_wide = """() => [...document.querySelectorAll("html, section, pre, .stacked, .formula")]
+        .filter(e => e.scrollWidth > e.clientWidth + 1).map(e => e.textContent.slice(0, 80))"""
+    for path in (graded.root / "reports" / f"{A}.html", page_of(graded, "eve_5")):
+        page.goto(path.as_uri())
+        page.evaluate("document.querySelectorAll('details').forEach(e => e.open = true)")
+        assert page.evaluate(too_wide) == []

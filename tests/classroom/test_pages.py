@@ -1,15 +1,23 @@
 import re
+from dataclasses import replace
+from urllib.parse import urldefrag, urljoin
+from urllib.request import urlopen
 
 import nbformat
 import pytest
 from bs4 import BeautifulSoup
-from classroom_support import SCRIPT, A, do, mark, page_of
+from classroom_support import SCRIPT, A, do, import_zip, mark, page_of
 from nbformat.v4 import new_code_cell, new_notebook
 from nbgrader.converters import GenerateAssignment
 from nbgrader.coursedir import CourseDirectory
-from support import ASSIGNMENTS, grade, hand_in, run_course
+from support import ASSIGNMENTS, grade, hand_in, run_course, submission
 
+from autograder.cells import Cell, read_cells
+from autograder.cli.options import opened
 from autograder.pages import rendering
+from autograder.pages.feedback import write_feedback
+from autograder.pages.mistakes import for_instructor
+from autograder.records.facts import Criterion
 
 
 def read(path):
@@ -44,15 +52,101 @@ def test_the_report_counts_mistakes_and_lists_who_needs_a_look(graded):
     mark(graded, "ada_1", "separable_data", manual_score=0)
     do(graded, "report")
     page = read(graded.root / "reports" / f"{A}.html")
-    commonest = [words(cell) for cell in page.select("#mistakes td")[:3]]
-    assert commonest[:2] == ["2", "predict"]
-    assert "swapped" in commonest[2]
+    [common] = page.select("#mistakes > table > tr")
+    assert re.fullmatch("predict 2 The classes are swapped.* bo_2; cy_3", words(common))
+    assert "Their function never uses" in words(page.select_one("details#rare:not([open])"))
+    assert "1 handed in nothing" in words(page.select_one(".facts"))
+    everyone = [words(row) for row in page.select("#everyone table > tr")]
+    assert "Al Smith, Jr. absent Nothing handed in –" in everyone
+    assert "bo_2 Graded, late, 2 to mark 13" in everyone
     assert [words(bar) for bar in page.select(".histogram > div")][6:8] == ["3", "1"]
     assert re.search("bo_2.*Late.*di_4.*PDF.*Smith", words(page.find(id="attention")))
     assert [words(line) for line in page.select("#unmarked summary")] == [
         "Question 1: 4 answers",
         "Question 2: 3 answers",
     ]
+
+
+@pytest.mark.parametrize("place", ["graded/reports/class.html", "else #where/class.html"])
+def test_every_link_of_the_report_leads_to_the_work_and_nothing_is_handed_out(graded, place):
+    out = graded.root.parent / place
+    do(graded, "report", "--out", out)
+    links = {urljoin(out.as_uri(), link["href"]) for link in read(out).select("a")}
+    assert len(links) > 10
+    for address, anchor in map(urldefrag, links):
+        with urlopen(address) as page:
+            assert not anchor or f'id="{anchor}"' in page.read().decode()
+    work = read(graded.root / "reports" / "work" / A / "bo_2" / f"{A}.html")
+    assert read(out).select_one("#mistakes a")["href"].endswith(f"bo_2/{A}.html#task-predict")
+    assert "X @ theta < 0" in words(work.find(id="task-predict"))
+    assert list(out.parent.glob("*.html")) == [out]
+    assert not page_of(graded, "bo_2").exists()
+    assert "Students get" in do(graded, "report", "--out", page_of(graded, "bo_2"), expect=1)
+
+
+def test_late_work_counts_as_late_without_a_score(graded):
+    import_zip(graded, {"flo_LATE_6_506_essay.pdf": b"%PDF-1.7"})
+    do(graded, "report")
+    assert "2 late" in words(read(graded.root / "reports" / f"{A}.html").select_one(".facts"))
+
+
+def test_a_diagnosis_is_reworded_for_the_instructor():
+    said = "You sum `your` rows. Take the mean. Your loss is too large."
+    assert for_instructor(said) == "They sum `your` rows. Their loss is too large."
+
+
+def test_feedback_explains_a_marker_s_points_and_the_criteria(graded):
+    hand_in(graded, "fay", submission(answers={"predict": None}))
+    grade(graded)
+    mark(graded, "fay", "predict", manual_score=2, extra_credit=0.5)
+    mark(graded, "fay", "separable_data", manual_score=0.5)
+    ticks = [
+        ("right", 0.5, True),
+        (SCRIPT, 0.5, False),
+        ("vague", -0.25, True),
+        ("long", -1, False),
+    ]
+    with opened(graded.root, A) as ledger:
+        overview = ledger.overview()
+        [lines] = [s.scored.lines for s in overview.scored if s.student == "fay"]
+        question, practice = lines[f"{A}/separable_data"], lines[f"{A}/sigmoid"]
+        question.criteria.extend((Criterion(t, t, share), met) for t, share, met in ticks)
+        lines[f"{A}/sigmoid"] = replace(
+            practice, task=replace(practice.task, points=0), automatic=0
+        )
+        write_feedback(ledger, overview)
+    page = read(page_of(graded, "fay"))
+    assert "Not written yet" not in words(page)
+    assert re.search("predict 2.5 / 2 [^/]* 0.5 points of extra credit", words(page.table))
+    assert [words(item) for item in page.select(".criteria li")] == [
+        "Met (1 point) right",
+        f"Not met (1 point) {SCRIPT}",
+        "Deducted (0.5 points) vague",
+        "Not deducted (2 points) long",
+    ]
+    assert "0 / 0" not in words(page)
+    assert "sigmoidPractice" in map(words, page.select(".tag"))
+
+
+def test_an_answer_reads_as_it_was_written(graded):
+    folder = graded.autograded("eve_5", A)
+    cells = read_cells((folder / f"{A}.ipynb").read_bytes())
+    [cell] = [cell for cell in cells if cell.grade_id == "separable_data"]
+    shown = BeautifulSoup(rendering.answer(cell, folder), "html.parser")
+    assert words(shown).startswith(SCRIPT)
+    assert not shown.select("script, img, a")
+    assert "<script" not in cell.source
+
+
+def test_an_answer_shows_only_pictures_from_its_own_folder(tmp_path):
+    (own := tmp_path / "own").mkdir()
+    for path in (own / "my plot.png", own / "notes.txt", tmp_path / "other.png"):
+        path.write_bytes(b"abc")
+    (own / "link.png").symlink_to(tmp_path / "other.png")
+    links = ["my%20plot.png", "notes.txt", "../other.png", "link.png", "gone.png", "a%00.png"]
+    cell = Cell("markdown", " ".join(f"![]({link})" for link in links))
+    shown = BeautifulSoup(rendering.answer(cell, own), "html.parser")
+    assert [img["src"] for img in shown.select("[src]")] == ["data:image/png;base64,YWJj"]
 
 
 @pytest.mark.parametrize("text", [SCRIPT, f"$\\text{{{SCRIPT}}}$", f"$$\\frac{{{SCRIPT}$$"])
