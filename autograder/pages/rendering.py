@@ -28,6 +28,7 @@ from lecture_lib.messages import inline_html
 
 LONGEST_TEXT = 20_000
 LONGEST_FORMULA = 2_000
+BREAK_AFTER = ("=", "≈", "≤", "≥", "+")
 PICTURES = ("image/png", "image/jpeg", "image/gif")
 MATH_TAGS = (
     "math mfrac mi mn mo mover mpadded mphantom mroot mrow mspace msqrt mstyle msub msubsup msup "
@@ -123,7 +124,7 @@ def _mathml(latex: str, options: dict[str, Any]) -> str:
 
 
 def _breakable(math: ElementTree.Element) -> list[ElementTree.Element]:
-    """A browser never breaks a formula, so it is cut after `=`, `+` and wide gaps, as TeX would."""
+    """A browser never breaks a formula, so it is cut after operators and wide gaps, as TeX would."""
     if len(math) != 1 or math[0].tag != "mrow":
         return [math]
     style = {"displaystyle": str(math.get("display") == "block").lower()}
@@ -132,7 +133,7 @@ def _breakable(math: ElementTree.Element) -> list[ElementTree.Element]:
         parts[-1].append(element)
         is_gap = element.tag == "mspace" and element.get("width") in ("1em", "2em")
         if element is not math[0][-1] and (
-            is_gap or element.tag == "mo" and element.text in ("=", "+")
+            is_gap or element.tag == "mo" and element.text in BREAK_AFTER
         ):
             parts.append(ElementTree.Element("math", style))
     return parts
