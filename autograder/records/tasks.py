@@ -69,7 +69,7 @@ def _read_for(task: Cell, cells: list[Cell], own: list[Cell], template: Template
         return own
     if task.kind != "code":
         return [task] if task in own or task.attachments else []
-    wanted = {task.grade_id} if task.is_answer else _answers_tested_by(task, template)
+    wanted = {task.grade_id} if task.is_answer else answers_tested_by(task, template)
     read = [cell for cell in own if cell.grade_id in wanted]
     if task.is_answer and task.roles.get("grade"):
         read += _added_beside(task, cells, own)
@@ -83,7 +83,7 @@ def _read_for(task: Cell, cells: list[Cell], own: list[Cell], template: Template
         pending = [cell for cell in pending if not names_in(cell.source).binds & names]
 
 
-def _answers_tested_by(test: Cell, template: Template) -> set[str]:
+def answers_tested_by(test: Cell, template: Template) -> set[str]:
     """The last run of code answers above it."""
     answers: set[str] = set()
     tested = False
