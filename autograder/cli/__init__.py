@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from autograder.cli import author, classroom, grade, mark, records, study
+from autograder.cli import author, classroom, grade, mark, records, similar, study
 from autograder.errors import CourseError
 
 
@@ -29,6 +29,7 @@ class Commands(click.Group):
         *grade.COMMANDS,
         *mark.COMMANDS,
         *classroom.COMMANDS,
+        *similar.COMMANDS,
         *records.COMMANDS,
     ],
 )
