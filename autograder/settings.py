@@ -1,7 +1,8 @@
 """`course.toml`: what an instructor can set beyond nbgrader's own configuration."""
 
+import math
 import tomllib
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
@@ -29,9 +30,16 @@ class Late:
 
 
 @dataclass(frozen=True)
+class Term:
+    drop_lowest: int = 0
+    weights: dict[str, float] = field(default_factory=dict)  # by assignment; all alike if empty
+
+
+@dataclass(frozen=True)
 class Settings:
     limits: Limits = Limits()
     late: Late = Late()
+    term: Term = Term()
 
 
 def read_settings(path: Path) -> Settings:
@@ -45,13 +53,30 @@ def read_settings(path: Path) -> Settings:
         raise CourseError(f"{path} was made by a newer classifier-course. Upgrade to open it.")
     limits = Limits(**_numbers(path, "limits", Limits, tables.pop("limits", {})))
     late = Late(**_numbers(path, "late", Late, tables.pop("late", {})))
+    term = _term(path, tables.pop("term", {}))
     if tables:
-        raise CourseError(f"{path}: `{next(iter(tables))}` belongs under [limits] or [late].")
-    return Settings(limits, late)
+        raise CourseError(
+            f"{path}: `{next(iter(tables))}` belongs under [limits], [late] or [term]."
+        )
+    return Settings(limits, late, term)
+
+
+def _term(path: Path, table: Any) -> Term:
+    if not isinstance(table, dict) or not isinstance(table.get("weights", {}), dict):
+        raise CourseError(f"{path}: write [term] and [term.weights] on lines of their own.")
+    if unknown := table.keys() - {"drop_lowest", "weights"}:
+        raise CourseError(f"{path}: [term] has no `{min(unknown)}`. It has: drop_lowest, weights.")
+    term = Term(**table)
+    if type(term.drop_lowest) is not int or term.drop_lowest < 0:
+        raise CourseError(f"{path}: `drop_lowest` must be a whole number, 0 or more.")
+    for name, weight in term.weights.items():
+        if type(weight) not in (int, float) or not 0 <= weight < math.inf:
+            raise CourseError(f"{path}: the weight of {name} must be a number, 0 or more.")
+    return term
 
 
 def _numbers(path: Path, name: str, kind: type, table: Any) -> dict[str, float]:
-    known = [field.name for field in fields(kind)]
+    known = [setting.name for setting in fields(kind)]
     if not isinstance(table, dict):
         raise CourseError(f"{path}: write [{name}] on a line of its own, with its settings below.")
     for key, value in table.items():

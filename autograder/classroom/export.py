@@ -48,6 +48,10 @@ def write_plain(course: Course, overviews: list[Overview], out: Path) -> None:
                 values = r.score, overview.max_score, r.earned, r.days_late, r.penalty
                 figures = [number(value) for value in (*values, len(s.unmarked))]
             rows.append([*who, *figures, " ".join(s.notes)])
+    write_rows(course, rows, out)
+
+
+def write_rows(course: Course, rows: list[list[str]], out: Path) -> None:
     # All is quoted, lest a spreadsheet that splits at semicolons find a formula inside a name.
     _write(course, out, BOM + _csv(rows, csv.QUOTE_ALL))  # Excel needs the mark to read UTF-8
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from autograder.cli import author, classroom, grade, records, study
+from autograder.cli import author, classroom, grade, records, returning, study
 from autograder.errors import CourseError
 
 
@@ -28,6 +28,7 @@ class Commands(click.Group):
         *author.COMMANDS,
         *grade.COMMANDS,
         *classroom.COMMANDS,
+        *returning.COMMANDS,
         *records.COMMANDS,
     ],
 )

@@ -78,17 +78,38 @@ def import_(
 
 @click.command()
 @click.argument("assignment")
+@click.option("--zip", "out", type=FILE, help="Also pack the pages for Moodle or Brightspace.")
+@click.option("--grades", type=EXISTING, help="Moodle's worksheet, if no command has read it yet.")
+@click.option("--provisional", is_flag=True, help="Also pack unmarked and flagged work.")
+@zone_option
 @course_option
-def feedback(assignment: str, root: Path) -> None:
-    """Write a page for each student."""
+def feedback(
+    assignment: str,
+    out: Path | None,
+    grades: Path | None,
+    provisional: bool,
+    timezone: str | None,
+    root: Path,
+) -> None:
+    """Write a page for each student, and a zip of them for the LMS."""
+    from autograder.lms import feedback_zip
     from autograder.pages.feedback import write_feedback
+    from autograder.records.times import find_zone
 
+    if not out and (grades or provisional):
+        raise CourseError("--grades and --provisional go with --zip.")
     with opened(root, assignment) as ledger:
+        lms = feedback_zip.prepare(ledger, out, grades, find_zone(timezone)) if out else ""
         overview = ledger.overview()
         overview.require_grades()
         count = write_feedback(ledger, overview)
+        packed = feedback_zip.pack(ledger, overview, lms, out, provisional) if out else None
     place = root / ledger.course.directory.feedback_directory
     say(f"Wrote feedback for {counted(count, 'student')} in {place}.")
+    if packed:
+        say(f"Wrote {out} for {lms}, with the pages of {counted(packed.count, 'student')}.")
+        say(feedback_zip.HOW_TO_UPLOAD[lms])
+        warn(packed.warnings)
     warn(overview.warnings())
 
 

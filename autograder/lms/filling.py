@@ -3,7 +3,9 @@
 from dataclasses import dataclass, field
 
 from autograder.errors import CourseError
+from autograder.lms.outgoing import has_grade_to_send
 from autograder.lms.sheets import NUMBER, Column, Row, Sheet, column_points
+from autograder.lms.summaries import with_summary
 from autograder.lms.tables import cell
 from autograder.records.facts import BLACKBOARD, CANVAS, MOODLE
 from autograder.records.overview import Overview
@@ -45,6 +47,7 @@ def fill_in(
         warn(f"{sheet.table.path} gives no points, so scores are not scaled. --points states them.")
     standings = {standing.student: standing for standing in overview.handed_in}
     decimal_mark, absent, withheld = sheet.decimal_mark(column), [], []
+    comments = sheet.table.find("feedback-comments") if sheet.lms == MOODLE else None
     for row in sheet.students:
         old, student = cell(row.cells, column.index), students.get(row, "")
         if not (standing := standings.get(student)):
@@ -58,9 +61,7 @@ def fill_in(
             warn(f"{student} {LEFT_ALONE[old.upper()]}, and stays so.")
             continue
         new = ""
-        if standing.score is not None and (
-            standing.is_final or provisional and not standing.unsure
-        ):
+        if has_grade_to_send(standing, provisional):
             new = filled.grades[student] = _grade(standing, overview, sheet.lms, filled)
         elif standing.score is not None:
             withheld.append(student)
@@ -73,6 +74,9 @@ def fill_in(
             warn(f"{student} had {old} in the file, and now has {new or 'none'}.")
         row.cells += [""] * (column.index + 1 - len(row.cells))
         row.cells[column.index] = new.replace(".", decimal_mark)
+        if new and comments is not None:
+            row.cells += [""] * (comments + 1 - len(row.cells))
+            row.cells[comments] = with_summary(row.cells[comments], standing, overview.max_score)
 
     for student in sorted(standings.keys() - {*students.values()}):
         score = standings[student].score

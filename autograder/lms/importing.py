@@ -12,11 +12,11 @@ from autograder.archives import open_download
 from autograder.course import RECEIPTS
 from autograder.errors import CourseError
 from autograder.lms.filing import Filing
-from autograder.lms.layouts import Expected, Parcel, may_hold_notebook, recognise
+from autograder.lms.layouts import Download, Expected, Parcel, may_hold_notebook, recognise
 from autograder.lms.learning import learn
 from autograder.lms.sheets import Sheet
 from autograder.records import times
-from autograder.records.facts import BRIGHTSPACE, PLAIN, Attempt
+from autograder.records.facts import BRIGHTSPACE, MOODLE, PLAIN, Attempt
 from autograder.records.ledger import Ledger
 from autograder.records.shelf import folder_digest
 from autograder.wording import some
@@ -25,7 +25,7 @@ from autograder.wording import some
 @dataclass
 class Summary:
     lms: str
-    unplaced: list[str]
+    unplaced: list[str] = field(default_factory=list)
     new: list[str] = field(default_factory=list)
     updated: list[str] = field(default_factory=list)
     unchanged: list[str] = field(default_factory=list)
@@ -41,10 +41,7 @@ def import_download(
     if course.root.is_relative_to(path.resolve()):
         raise CourseError(f"{path} holds the course itself. Name the download's zip or folder.")
     notebooks = [f"{name}.ipynb" for name in ledger.edition.released]
-    with (
-        open_download(path) as entries,
-        tempfile.TemporaryDirectory(prefix=".import-", dir=course.root) as scratch,
-    ):
+    with open_download(path) as entries:
         download = recognise(entries, Expected(assignment, course.assignments(), notebooks, zone))
         if not download.parcels:
             raise CourseError(
@@ -53,9 +50,19 @@ def import_download(
             )
         placed, index = download.placed(), "index.html" * (download.lms == BRIGHTSPACE)
         unplaced = [e.path for e in entries if e not in placed and e.parts[-1] != index]
-        summary = Summary(download.lms, unplaced)
+        summary = take_in(ledger, download, sheet, zone, force)
+    summary.unplaced = unplaced
+    return summary
+
+
+def take_in(
+    ledger: Ledger, download: Download, sheet: Sheet | None, zone: tzinfo | None, force: bool
+) -> Summary:
+    """With a `zone`, the download's times replace those that known attempts have."""
+    summary = Summary(download.lms)
+    with tempfile.TemporaryDirectory(prefix=".import-", dir=ledger.course.root) as scratch:
         # All is unpacked before anything is changed, so that a damaged zip changes nothing.
-        parcels = sorted(download.parcels, key=lambda parcel: (parcel.key, parcel.order))
+        parcels = sorted(download.parcels, key=lambda p: (p.key, p.lms_number, p.order))
         folders = [Path(scratch, str(number)) for number in range(len(parcels))]
         for parcel, folder in zip(parcels, folders):
             _unpack(parcel, folder, trusted=download.lms == PLAIN)
@@ -65,6 +72,8 @@ def import_download(
             work_id = filing.work_id(parcel, digest)
             offered[work_id].append(_keep(ledger, work_id, parcel, folder, digest, bool(zone)))
     ledger.facts.title = download.title or ledger.facts.title
+    if force and download.lms == MOODLE:  # they may have come with the wrong download
+        ledger.facts.participants = {}
     notes = {
         w: _choose(ledger, w, *attempts[-1], force, summary) for w, attempts in offered.items()
     }
@@ -106,11 +115,16 @@ def _keep(
     """The attempt that this parcel is, and whether it is new."""
     work, time = ledger.facts.works[work_id], parcel.time if times.is_known(parcel.time) else None
     same = [a for a in work.attempts if (a.digest, a.order) == (digest, parcel.order)]
+    if parcel.lms_number:  # Canvas lets a student hand in the very same file again
+        same = [a for a in same if a.lms_number in (0, parcel.lms_number)]
     if not same:
         attempt = Attempt(0, digest, parcel.order, time, late=parcel.late, seen=times.now())
+        attempt.lms_number, attempt.lms_folder = parcel.lms_number, parcel.lms_folder
         return ledger.shelf(work_id).keep(folder, attempt), True
     for attempt in work.with_repairs(same[0]):
         attempt.late = attempt.late if parcel.late is None else parcel.late
+        attempt.lms_number = parcel.lms_number or attempt.lms_number
+        attempt.lms_folder = parcel.lms_folder or attempt.lms_folder
         if attempt.superseded:
             attempt.superseded, attempt.seen = False, times.now()
         if retime and time and not attempt.stated:
@@ -127,6 +141,8 @@ def _choose(
     notes = []
     if current and not force:
         in_order = not (offered.order and offered.order < current.order)
+        if offered.lms_number and current.lms_number:
+            in_order = offered.lms_number >= current.lms_number
         if not (is_new and in_order):
             if current not in work.with_repairs(offered):
                 notes.append("kept a later attempt. --force takes this download's instead.")

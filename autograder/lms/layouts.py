@@ -38,6 +38,8 @@ class Parcel:
     order: int = 0  # higher is later; 0 where the download does not tell
     time: datetime | None = None
     late: bool | None = None
+    lms_number: int = 0
+    lms_folder: str = ""
 
 
 @dataclass
@@ -120,6 +122,7 @@ def _brightspace(files: dict[Member, tuple[str, ...]], expected: Expected) -> Do
             number = STUDENT_NUMBER.search(name)
             key, bare = (number[0], STUDENT_NUMBER.sub("", name, 1)) if number else (numbers, name)
             parcels[numbers, name, date] = Parcel(key, bare.strip(" -_,()[]#"), [], order, time)
+            parcels[numbers, name, date].lms_folder = f"{numbers} - {name} - {date}"
         parcels[numbers, name, date].files.append((file, entry))
     counts = Counter((parcel.key, parcel.name) for parcel in parcels.values())
     for (_, name, date), parcel in parcels.items():

@@ -65,6 +65,9 @@ def learn(ledger: Ledger, sheet: Sheet, zone: tzinfo | None) -> Learned:
             learned.notes += _take_status(ledger, work_id, rows[0], zone)
     for work_id in works:
         ledger.retire_id(work_id)
+    if sheet.lms == MOODLE:
+        others = {s: key for s, key in ledger.facts.participants.items() if key not in index.by_key}
+        ledger.facts.participants = others | {s: row.key for row, s in learned.students.items()}
     learned.notes = list(dict.fromkeys(learned.notes + _likely_groups(ledger, sheet, claims)))
     return learned
 

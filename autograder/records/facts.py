@@ -26,6 +26,8 @@ class Attempt:
     mends: int = 0  # the attempt of which it is the instructor's repair
     deduction: float = 0  # a late penalty that was entered in nbgrader's gradebook
     settled: list[str] = field(default_factory=list)  # doubts that a person has dealt with
+    lms_number: int = 0  # Canvas's count of attempts, which only its API tells
+    lms_folder: str = ""  # in Brightspace's download, where feedback has to go back
 
 
 @dataclass
@@ -101,6 +103,8 @@ class Facts:
     groups: list[list[str]] = field(default_factory=list)
     works: dict[str, Work] = field(default_factory=dict)
     sent: dict[str, str] = field(default_factory=dict)  # the last grade filled in, by person
+    participants: dict[str, str] = field(default_factory=dict)  # Moodle's numbers, by person
+    canvas_url: str = ""
     marks_given: int = 0
     schemes: dict[str, Scheme] = field(default_factory=dict)  # by task
     shares: dict[str, list[tuple[str, str]]] = field(default_factory=dict)  # tasks and answers

@@ -1,0 +1,1 @@
+"""Canvas by its REST API: submissions in, grades and pages out."""
