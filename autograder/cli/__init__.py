@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from autograder.cli import author, classroom, grade, mark, records, similar, study
+from autograder.cli import author, classroom, grade, mark, records, returning, similar, study
 from autograder.errors import CourseError
 
 
@@ -30,6 +30,7 @@ class Commands(click.Group):
         *mark.COMMANDS,
         *classroom.COMMANDS,
         *similar.COMMANDS,
+        *returning.COMMANDS,
         *records.COMMANDS,
     ],
 )
