@@ -8,9 +8,22 @@ from contextlib import contextmanager
 from support import hand_in, submission
 
 A = "01_logistic"
-WORDS = (
-    ["slope", "flat", "loss", "signal", "squared", "error", "steep", "gradient", "sure", "wrong", "about", "near", "barely", "moves"]
-)
+WORDS = [
+    "slope",
+    "flat",
+    "loss",
+    "signal",
+    "squared",
+    "error",
+    "steep",
+    "gradient",
+    "sure",
+    "wrong",
+    "about",
+    "near",
+    "barely",
+    "moves",
+]
 
 
 def hand_in_class(course, size):

@@ -5,11 +5,10 @@ from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
-from markupsafe import Markup
-
 from autograder.errors import CourseError
 from autograder.files import write_atomically
 from autograder.pages.mistakes import find_mistakes
+from autograder.pages.similar import similar_section
 from autograder.pages.templating import render
 from autograder.pages.work_pages import WorkLinks, write_work_pages
 from autograder.records.ledger import Ledger
@@ -20,7 +19,6 @@ from autograder.records.tasks import Task
 
 BINS = 10
 MISTAKES_SHOWN = 15
-NOTHING = Markup()
 STRUGGLING = 0.5  # a share of the automatic points
 
 
@@ -32,8 +30,7 @@ class TaskResults:
     unmarked: list[Standing]
 
 
-def write_report(ledger: Ledger, overview: Overview, out: Path, similar: Markup = NOTHING) -> None:
-    """`similar` is a further section. `WorkLinks(ledger, out).url` gives it its links."""
+def write_report(ledger: Ledger, overview: Overview, out: Path) -> None:
     _require_private(ledger, out)
     write_work_pages(ledger, overview)
     scored = overview.scored
@@ -44,6 +41,7 @@ def write_report(ledger: Ledger, overview: Overview, out: Path, similar: Markup 
     mistakes = find_mistakes(scored)
     common = [mistake for mistake in mistakes if len(mistake.students) > 1][:MISTAKES_SHOWN]
     tasks = [task for task in overview.rules.tasks if task.points or task.written]
+    work_url = WorkLinks(ledger, out).url
     page = render(
         "report.html",
         overview=overview,
@@ -54,8 +52,8 @@ def write_report(ledger: Ledger, overview: Overview, out: Path, similar: Markup 
         results=[_task_results(task, scored) for task in tasks],
         common_mistakes=common,
         rare_mistakes=mistakes[len(common) :],
-        work_url=WorkLinks(ledger, out).url,
-        similar=similar,
+        work_url=work_url,
+        similar=similar_section(ledger, work_url),
         struggling=[s for s in scored if _is_struggling(s)],
         missing=[s for s in overview.standings if s.status == "missing"],
     )
