@@ -82,7 +82,11 @@ class Assignment:
         for name in dict.fromkeys([*answered, *checked, *(e.name for e in listed)]):
             for found, what, cure in (
                 (answered, "answer cells", "with `### BEGIN SOLUTION`"),
-                (checked, "check cells", f"that holds only `{self.check_call(name)}`"),
+                (
+                    checked,
+                    "check cells",
+                    f"that holds only `{self.check_call(name)}`, below a `# %%` of its own",
+                ),
                 ([e.name for e in listed], "rubric entries", f"in EXERCISES of {self.rubric_path}"),
             ):
                 if found.count(name) != 1:
@@ -151,7 +155,7 @@ class Assignment:
 
     @cached_property
     def reference(self) -> dict[str, Any]:
-        cure = 'Mend it. A cell that only demonstrates needs `tags=["demo"]`.'
+        cure = "Mend that line."
         with (
             blaming(self.path, f"The answers of {self.id} cannot be run", cure),
             self.surroundings.entered(),

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from autograder.authoring.library import LESSONS
 from autograder.errors import CourseError
 
 CELL_FILE = "<cell {}>"
@@ -19,6 +20,9 @@ def blaming(source: Path, doing: str, cure: str) -> Iterator[None]:
     except Exception as error:
         said = error.msg if isinstance(error, SyntaxError) else str(error)
         place = _place(source, error)
+        if isinstance(error, ImportError) and LESSONS.rstrip(".") in said:
+            said = said.partition(" (")[0]
+            cure = "A lesson is a file in solutions/lessons/. Add it, or correct the name."
         raise CourseError(f"{doing}: {type(error).__name__}: {said}\n{place}{cure}") from error
 
 

@@ -54,7 +54,7 @@ def plan_build(
     given: Collection[str] = (),
 ) -> Build:
     """The notebook and its data go in `folder`, which holds `given`, and the checks in `library`."""
-    cells = _student_cells(assignment)
+    cells = student_cells(assignment)
     _require_lessons_in_sight(assignment, cells)
     data = handed_data(assignment.id, cells, assignment.path.parent, given)
     path = folder / f"{assignment.id}.ipynb"
@@ -96,18 +96,18 @@ def naming_missing_files(assignment: Assignment) -> Iterator[None]:
     try:
         yield
     except FileNotFoundError:
-        handed_data(assignment.id, _student_cells(assignment), assignment.path.parent)
+        handed_data(assignment.id, student_cells(assignment), assignment.path.parent)
         raise
 
 
-def _student_cells(assignment: Assignment) -> list[Cell]:
+def student_cells(assignment: Assignment) -> list[Cell]:
     return read_cells(sealed_text(student_notebook(assignment)).encode())
 
 
-def _require_lessons_in_sight(assignment: Assignment, student_cells: list[Cell]) -> None:
+def _require_lessons_in_sight(assignment: Assignment, cells: list[Cell]) -> None:
     """A lesson that only an answer imports may be meant as a secret, and no lesson is one."""
     solutions = assignment.path.parent
-    shown = lessons_used(code_in(student_cells), solutions)
+    shown = lessons_used(code_in(cells), solutions)
     for name, answer in assignment.answers.items():
         for lesson in lessons_used([answer.source], solutions).keys() - shown.keys():
             raise CourseError(

@@ -18,6 +18,7 @@ LINK = re.compile(r"(!?)\[[^\]]*\]\(\s*(?:<([^>]+)>|([^)\s]+))|<(img)\b[^>]*\bsr
 DATA_NAME = re.compile(
     r"(\.\.?/)*\w[\w./-]*\.(csv|tsv|txt|json|npy|npz|mat|parquet|xlsx|png|jpe?g|gif|svg|wav|gz|zip)"
 )
+ON_THIS_MACHINE = re.compile(r"/|~/|[A-Za-z]:[/\\]")
 TAKES_A_FOLDER = ("Path", "join", "listdir", "scandir", "walk")
 READS = re.compile(r"open|read_\w+|load|loadtxt|loadmat|genfromtxt|imread")
 WRITES = re.compile(r"save|to_|write|dump|imsave")
@@ -47,7 +48,7 @@ def require_present(passages: list[Passage], present: Collection[str]) -> None:
             name = posixpath.normpath(needed)
             if needed not in written and name not in present:
                 place = f"solutions/{name}"
-                if name.startswith("../"):
+                if not name[0].isalnum() or ":" in name:
                     place = "a folder in solutions/, and name it by its path from solutions/"
                 raise CourseError(
                     f"{passage.where} names {needed}, which is not a data file in solutions/. Put "
@@ -74,6 +75,7 @@ def _needed(passage: Passage) -> Iterator[str]:
     # A name with no folder may be a library's own, as in `load_sample_image("china.jpg")`.
     read = [arg for c in _calls(passage) if READS.fullmatch(_called(c)) for arg in c.args[:1]]
     yield from filter(DATA_NAME.fullmatch, [*paths, *_strings(read)])
+    yield from filter(ON_THIS_MACHINE.match, _strings(read))
 
 
 def _written(passage: Passage) -> Iterator[str]:

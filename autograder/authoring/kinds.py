@@ -112,6 +112,12 @@ def stated_suite(assignment: Assignment, exercise: Value | Choice, visible: bool
                 f"The answer cell of {name} must give one of {', '.join(reasons)} as a string, or "
                 "a list of them if several may hold."
             )
+        explained = {option for option, reason in reasons.items() if reason}
+        if explained & {*expected} and reasons.keys() - explained - {*expected}:
+            raise CourseError(
+                f"The rubric of {name} says why the answer, {', '.join(expected)}, is wrong, and "
+                "gives no reason against another option. Correct the answer cell or the `options`."
+            )
         wrong = [
             (f"({option}) {reason or 'That one does not hold.'}", option)
             for option, reason in reasons.items()

@@ -97,12 +97,18 @@ def _drawn(
     rng = np.random.default_rng(list(digest))
     wanted = f"({', '.join(callee.names)}{',' * (len(callee.names) == 1)})"
     cure = f"Each aspect of {exercise.name} takes a random generator, and yields tuples {wanted}."
-    with blaming(assignment.path, f"The aspect {aspect.name!r} of {exercise.name} fails", cure):
-        drawn = list(aspect.draw(rng))
+    doing = f"The aspect {aspect.name!r} of {exercise.name} fails"
+    with blaming(assignment.path, doing, "Mend that line."):
+        drawn = list(aspect.draw(rng) or ())
+    with blaming(assignment.path, doing, cure):
         if not drawn or not all(isinstance(values, tuple | list) for values in drawn):
             raise TypeError(
                 "it yields no tuple" if not drawn else "it yields something that is no tuple"
             )
+        for values in drawn:
+            callee.arguments(values)
+    suspects = "its `calls` in the rubric, " if exercise.calls else ""
+    with blaming(assignment.path, doing, f"Mend {suspects}the answer, or the aspect's inputs."):
         cases = [_case(assignment, exercise, callee, aspect, values) for values in drawn]
     shuffled = [cases[index] for index in rng.permutation(len(cases))]
     return DrawnAspect(aspect.name, aspect.share, aspect.advice, shuffled, aspect.watch)

@@ -64,11 +64,12 @@ def _report(outdated: list[str], check: bool) -> None:
 @click.option("--exercise", "only", multiple=True, help="Only this exercise.")
 @course_option
 def audit(assignments: tuple[str, ...], seeds: int, only: tuple[str, ...], root: Path) -> None:
-    """Test the rubrics on their right and wrong answers."""
+    """Test the rubrics on their right and wrong answers, and run the notebooks."""
     from autograder.authoring.assignment import find_assignments
     from autograder.authoring.audit import audit as audit_exercise
     from autograder.authoring.audit import notebook_problems
     from autograder.authoring.build import naming_missing_files
+    from autograder.authoring.rehearsal import rehearse
 
     failures = 0
     for assignment in find_assignments(root / "solutions", assignments):
@@ -82,6 +83,9 @@ def audit(assignments: tuple[str, ...], seeds: int, only: tuple[str, ...], root:
                 failures += len(problems)
                 tried = f"{len(exercise.right) + 1} right, {len(exercise.mistakes)} wrong"
                 click.echo("\n".join(problems) or f"{name}: sound ({tried})")
+        if not (only or failures):
+            rehearse(assignment)
+            click.echo(f"{assignment.id} runs, solved and blank.")
     if failures:
         raise CourseError(f"Problems found: {failures}.")
 

@@ -210,6 +210,20 @@ def test_the_bundle_is_the_same_whatever_the_graded_answers_are(built, tmp_path)
         ("yield w, X[clear], y[clear]", "yield w", "something that is no tuple"),
         ("points=2,", "point=2,", "rubrics/perceptron.py, line"),
         ("count_errors(np.array", "count_wrong(np.array", "defines `count_wrong`"),
+        (
+            "np.eye(2), np.array([1, 1])",
+            "np.eye(3), np.array([1, 1])",
+            "The solved perceptron stops",
+        ),
+        ("if ready(count_errors):", "if True:", "begin it with `if ready(f):`"),
+        ("np.eye(2)", 'np.loadtxt("/home/me/X.csv")', "name it by its path from solutions/"),
+        (
+            "import numpy as np\n\nfrom l",
+            "from lecture_lib.lessons import no\nfrom l",
+            "lessons/. Add it",
+        ),
+        ('"score(X_new)"', '"scroe(X_new)"', "Mend its `calls` in the rubric"),
+        ('doubling = "b"', 'doubling = "a"', "says why the answer, a, is wrong"),
         ("- 1 point: says", "- 2 points: says", "add up to 2"),
     ],
 )
