@@ -92,14 +92,15 @@ def test_a_mark_from_formgrader_survives_a_regrade(graded, formgrader, browser):
     grade(graded, "--force")
     open_notebook("ada_1")
     answer = page.locator(".nbgrader_cell:has(#separable_data) .course-text")
-    assert answer.locator("code").inner_text() == "x<y"
-    assert answer.locator("mfrac").count() == 1
+    assert answer.locator("code").first.inner_text() == "x<y"
+    assert answer.locator("> p mfrac").count() == 1
+    assert "Marking:" in answer.locator(".model").inner_text()
     assert answer.locator("td").first.evaluate("e => getComputedStyle(e).paddingRight") != "0px"
     do(graded, "feedback")
     page = browser.new_page()
     page.goto(page_of(graded, "cy_3").as_uri())
     assert page.inner_text("#score") == "14.5"
-    assert "Say why." in page.inner_text("body")
+    assert "Say why." in page.inner_text("body") and "Marking:" not in page.content()
     assert exported(graded)[0]["cy_3"]["unmarked"] == "1"
     assert "Cy,3,A,14.5" in fill(graded, "Student,ID,Section,Homework\nCy,3,A,\n")[0]
 
