@@ -20,6 +20,8 @@ def release(notebook: NotebookNode, config: Config, folder: str = ".") -> tuple[
     whole: Whole = {}
 
     def keep_whole(notebook: NotebookNode, resources: Any) -> tuple[NotebookNode, Any]:
+        # It was taken over the answers, so a student could try guesses against it.
+        notebook.metadata.get("course", {}).pop("digest", None)
         for cell in notebook.cells:
             if (roles := cell.metadata.get("nbgrader", {})).get("checksum"):
                 whole[roles["grade_id"]] = cell.source, roles["checksum"]

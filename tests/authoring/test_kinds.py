@@ -190,7 +190,7 @@ def test_the_bundle_is_the_same_whatever_the_graded_answers_are(built, tmp_path)
     edit(other.solutions / f"{A}.py", 'convex = ["hinge", "log"]', 'convex = ["log"]')
     run_course("build", A, "--course", other.root)
     files = bundle(built)
-    assert files == bundle(other)
+    assert [name for name, content in bundle(other).items() if files[name] != content] == []
     assert not any(b"TELLTALE" in content for content in files.values())
     assert b"pandas" in files[f"{A}/requirements.txt"]
 

@@ -56,7 +56,7 @@ SLIPS = {
     answer(end="!### END SOLUTOIN"): "exactly `### END SOLUTION`",
     answer("!### BEGIN SOLUTION", ""): "never closed",
     answer("", "!### END SOLUTION"): "exactly `### BEGIN SOLUTION`",
-    answer() + "    !### BEGIN SOLUTION\n    ### END SOLUTION": "one solution",
+    answer("!### BEGIN SOLUTION") + "    ### BEGIN SOLUTION\n    ### END SOLUTION": "Join them",
     answer("!### BEGIN SOLUTION") + "def g(): ...": "one function",
     answer() + "!x = = 1": "syntax",
 }

@@ -92,7 +92,7 @@ def test_earlier_stubs_checks_and_demonstrations_are_not_the_students(damage):
     book = rebuilt(damage(copy.deepcopy(then)), then=then)
     assert (answers(book), book.concerns) == ({}, [])
     assert not [step for step in book.steps if step.is_own]
-    running = Dependencies(book, EXERCISES).steps_to_run(with_scratch=True)
+    running = Dependencies(book, {}, judged=True).steps_to_run(with_scratch=True)
     assert len(running) == 1 + 2 * len(EXERCISES)
 
 
@@ -115,7 +115,7 @@ def test_a_dropped_question_is_not_its_neighbours_answer(damage):
 def test_a_dropped_exercise_is_a_helper_and_its_check_is_not_run(damage):
     now = without(blank(), "answer-sigmoid", "check-sigmoid")
     book = rebuilt(damage(submission()), now, blank())
-    running = Dependencies(book, EXERCISES[1:]).steps_to_run(with_scratch=True)
+    running = Dependencies(book, {}, judged=True).steps_to_run(with_scratch=True)
     sources = "\n".join(step.cell.source for step in running)
     assert "def sigmoid" in sources and "check(sigmoid)" not in sources
     assert book.concerns == []
