@@ -9,6 +9,7 @@ from autograder.authoring.library import LESSONS
 from autograder.errors import CourseError
 
 CELL_FILE = "<cell {}>"
+STUB = "raise NotImplementedError()"  # nbgrader wrote it, and the fault is with its caller
 
 
 @contextmanager
@@ -33,6 +34,8 @@ def _place(source: Path, error: Exception) -> str:
         frames.append((error.filename or "", error.lineno, (error.text or "").strip()))
     lines = [line.strip() for line in source.read_text(encoding="utf-8").splitlines()]
     for file, number, line in reversed(frames):
+        if line == STUB:
+            continue
         if file.startswith(CELL_FILE[:6]):
             where = f"{source}, line {lines.index(line) + 1}: " if line in lines else ""
             return f"  {where}{line}\n"

@@ -215,7 +215,7 @@ def test_the_bundle_is_the_same_whatever_the_graded_answers_are(built, tmp_path)
             "np.eye(3), np.array([1, 1])",
             "The solved perceptron stops",
         ),
-        ("if ready(count_errors):", "if True:", "begin it with `if ready(f):`"),
+        ("if ready(count_errors):", "if True:", "np.array([1, 1])))\nIf it needs an answer"),
         ("np.eye(2)", 'np.loadtxt("/home/me/X.csv")', "name it by its path from solutions/"),
         (
             "import numpy as np\n\nfrom l",
