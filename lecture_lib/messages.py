@@ -3,7 +3,7 @@
 import html
 import re
 
-from lecture_lib.judge.records import Verdict
+from lecture_lib.judge.records import Place, Verdict
 
 GREY = "#888888"
 HEADINGS = {
@@ -30,6 +30,10 @@ class Points(float):
         return f"{self:g} of {self.out_of:g} points" if self.out_of else ""
 
 
+class Verbatim(str):
+    """Text that is shown as it is laid out."""
+
+
 def verdict_bundle(name: str, verdict: Verdict, hint_call: str = "") -> dict[str, str]:
     heading, colour = HEADINGS[verdict.status]
     footer = []
@@ -39,16 +43,24 @@ def verdict_bundle(name: str, verdict: Verdict, hint_call: str = "") -> dict[str
         )
     if hint_call and verdict.status not in ("passed", "accepted"):
         footer.append(f"Stuck? Run `{hint_call}` in a new cell.")
-    return _card(colour, heading.format(name), verdict.message, verdict.example, " ".join(footer))
+    return card(
+        colour,
+        heading.format(name),
+        verdict.message,
+        *verdict.places,
+        verdict.conclusion,
+        Verbatim(verdict.example),
+        " ".join(footer),
+    )
 
 
 def show_verdict(name: str, verdict: Verdict, hint_call: str = "") -> None:
-    _show(verdict_bundle(name, verdict, hint_call))
+    show(verdict_bundle(name, verdict, hint_call))
 
 
 def show_waiting(names: list[str]) -> None:
     listed = ", ".join(f"`{name}`" for name in names)
-    _show(_card(GREY, f"This cell waits for {listed}", "Run it again when the checks above pass."))
+    show(card(GREY, f"This cell waits for {listed}", "Run it again when the checks above pass."))
 
 
 def show_hints(hint_call: str, hints: list[str], count: int) -> None:
@@ -56,7 +68,7 @@ def show_hints(hint_call: str, hints: list[str], count: int) -> None:
     if count < len(hints):
         steps.append(f"Run `{hint_call}` again for more.")
     text = "\n\n".join(steps) or "This exercise has no hints."
-    _show({"text/markdown": text, "text/plain": text})
+    show({"text/markdown": text, "text/plain": text})
 
 
 def inline_html(text: str) -> str:
@@ -64,23 +76,40 @@ def inline_html(text: str) -> str:
     return re.sub(r"`([^`]+)`", r"<code>\1</code>", html.escape(text))
 
 
-def _card(
-    colour: str, heading: str, body: str, example: str = "", footer: str = ""
-) -> dict[str, str]:
-    blocks = [f"<b>{inline_html(heading)}</b>", inline_html(body)]
-    if example:
-        blocks.append(f'<pre style="margin:0;background:none">{html.escape(example)}</pre>')
-    blocks.append(inline_html(footer))
-    inside = "".join(f'<div style="margin:.35em 0">{block}</div>' for block in blocks if block)
+def place_html(place: Place) -> str:
+    pieces = place.line[: place.start], place.line[place.start : place.end], place.line[place.end :]
+    marked = "{}<mark>{}</mark>{}".format(*map(html.escape, pieces))
+    code = f'<pre style="margin:0;background:none;white-space:pre-wrap">{marked}</pre>'
+    return f'<div style="margin-left:1em">{code}{inline_html(_fault_of(place))}</div>'
+
+
+def place_text(place: Place) -> str:
+    marks = " " * place.start + "^" * (place.end - place.start)
+    return f"    {place.line}\n    {marks}\n    {_fault_of(place)}"
+
+
+def _fault_of(place: Place) -> str:
+    return f"In your `{place.helper}`: {place.fault}" if place.helper else place.fault
+
+
+def card(colour: str, heading: str, *blocks: str | Place) -> dict[str, str]:
+    shown, texts = [f"<b>{inline_html(heading)}</b>"], [heading]
+    for block in filter(None, blocks):
+        texts.append(place_text(block) if isinstance(block, Place) else block)
+        if isinstance(block, Verbatim):
+            shown.append(f'<pre style="margin:0;background:none">{html.escape(block)}</pre>')
+        else:
+            shown.append(place_html(block) if isinstance(block, Place) else inline_html(block))
+    inside = "".join(f'<div style="margin:.35em 0">{block}</div>' for block in shown)
     # A translucent tint and the page's own text colour read in light and dark themes alike.
     style = f"border-left:4px solid {colour};background:{colour}18;padding:.3em .8em"
     return {
         "text/html": f'<div class="tex2jax_ignore mathjax_ignore" style="{style}">{inside}</div>',
-        "text/plain": "\n".join(part for part in (heading, body, example, footer) if part),
+        "text/plain": "\n".join(texts),
     }
 
 
-def _show(bundle: dict[str, str]) -> None:
+def show(bundle: dict[str, str]) -> None:
     from IPython import get_ipython
     from IPython.display import display
 

@@ -1,7 +1,7 @@
 """Writing the visible suites so that a change to a rubric is a small, readable change to them.
 
 `<id>.json` holds the words and the structure. It refers by key to the lines of `<id>.cases`, which
-hold the numbers: one line for each aspect and each mistake.
+hold the numbers: a line for each aspect's cases, for its right values, and for each mistake.
 """
 
 import json
@@ -19,8 +19,9 @@ from autograder.places import LIBRARY
 from lecture_lib.judge import codec
 from lecture_lib.stored_suites import read_lines
 
-FORMAT = 5  # raise it when the judge's records change, and every build draws the suites again
-NUMBERS = {"aspects": "cases", "mistakes": "values"}  # the field of each that goes on a line
+FORMAT = 6  # raise it when the judge's records change, and every build draws the suites again
+# The fields that go on lines of their own.
+NUMBERS = [("aspects", "cases"), ("aspects", "right_values"), ("mistakes", "values")]
 ROUNDING = 1e-8  # relative; the last digits differ between machines
 
 
@@ -49,11 +50,10 @@ def _drawn(assignment: Assignment, stored: Path) -> tuple[str, str]:
     for name, suite in draw_suites(assignment, VISIBLE_SEED).items():
         outlines[name] = outline = json.loads(codec.dumps(suite))
         earlier = _intact_lines(stored, name)
-        for listed, field in NUMBERS.items():
-            for entry in outline[listed]:
-                text = _as_stored(entry[field], earlier)
-                entry[field] = {"$": "line", "key": _key(text)}
-                lines.append(f"{name} {_key(text)} {text}\n")
+        for entry, field in [(e, field) for listed, field in NUMBERS for e in outline[listed]]:
+            text = _as_stored(entry[field], earlier)
+            entry[field] = {"$": "line", "key": _key(text)}
+            lines.append(f"{name} {_key(text)} {text}\n")
     cases = "".join(sorted(set(lines)))
     whole = _heading(assignment, cases) | {"exercises": outlines}
     return json.dumps(whole, indent=1, ensure_ascii=False) + "\n", cases

@@ -13,11 +13,12 @@ import numpy as np
 from autograder.authoring.assignment import Assignment
 from autograder.authoring.blame import blaming
 from autograder.authoring.kinds import Callee, callee_of, require_comparable, stated_suite
+from autograder.authoring.right_values import add_right_values, patience_for
 from autograder.errors import CourseError
 from autograder.rubric import Aspect, Clue, Exercise, Mistake
 from lecture_lib.gradients import slopes
 from lecture_lib.judge import codec
-from lecture_lib.judge.answers import LocalAnswers
+from lecture_lib.judge.answers import LocalAnswers, count_statements
 from lecture_lib.judge.call_log import Recorder, read_calls
 from lecture_lib.judge.compare import same
 from lecture_lib.judge.records import (
@@ -55,6 +56,9 @@ def draw_suite(assignment: Assignment, name: str, seed: str, catalogue: bool = T
         for mistake in exercise.mistakes if catalogue else ():
             if known := _observe(assignment, suite, mistake):
                 suite.mistakes.append(known)
+        if seed == VISIBLE_SEED and catalogue:
+            add_right_values(assignment, suite)
+            suite.patience = patience_for(assignment, suite)
     return suite
 
 
@@ -86,6 +90,8 @@ def _suite(assignment: Assignment, exercise: Exercise, seed: str) -> Suite:
         view=exercise.view,
         gradient_of=exercise.gradient_of,
         driver=callee.driver,
+        stub_length=count_statements(assignment.answer_cell(exercise.name, "raise"), exercise.name)
+        or 1,
     )
 
 

@@ -27,7 +27,16 @@ GRADER = (
     "lecture_lib/judge",
 )
 # These parts of a suite word a verdict, and never decide one.
-WORDING = {"hints", "mistakes", "probes", "variants", "advice"}
+WORDING = {
+    "hints",
+    "mistakes",
+    "probes",
+    "variants",
+    "advice",
+    "traced",
+    "right_values",
+    "patience",
+}
 
 
 def read_job(course: Course, assignment: str, edition: Edition) -> tuple[Job, Assignment | None]:

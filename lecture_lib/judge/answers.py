@@ -1,5 +1,6 @@
 """Calling a learner's functions, and reading what their code refers to."""
 
+import ast
 import copy
 import dis
 import inspect
@@ -8,8 +9,7 @@ import linecache
 import numbers
 import traceback
 import warnings
-from collections.abc import Iterator
-from contextlib import redirect_stderr, redirect_stdout
+from contextlib import nullcontext, redirect_stderr, redirect_stdout, suppress
 from functools import lru_cache
 from types import CodeType, FunctionType
 from typing import Any, Protocol
@@ -19,6 +19,7 @@ import numpy as np
 from lecture_lib.judge.call_log import Recorder
 from lecture_lib.judge.records import Description, Outcome, Portable
 from lecture_lib.judge.structures import is_pandas, plain
+from lecture_lib.judge.watchdog import time_limit
 
 PRINT_LIMIT = 600
 ERROR_LIMIT = 200
@@ -35,15 +36,20 @@ class Answers(Protocol):
 
 
 class LocalAnswers:
-    def __init__(self, namespace: dict[str, Any]) -> None:
-        self.namespace = namespace
+    def __init__(self, namespace: dict[str, Any], patience: float | None = None) -> None:
+        """A call that takes longer than `patience` seconds raises `Overdue`."""
+        self.namespace, self.patience = namespace, patience
 
     def call(
         self, name: str, calls: list[list[Any]], driver: Portable | None = None
     ) -> list[Outcome]:
-        with warnings.catch_warnings(), np.errstate(all="ignore"):
-            warnings.simplefilter("ignore")
-            return [self._call_once(name, args, driver) for args in calls]
+        limit = time_limit(self.patience) if self.patience else nullcontext(lambda: None)
+        outcomes = []
+        with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"), limit as renew:
+            for args in calls:
+                renew()
+                outcomes.append(self.call_once(name, args, driver))
+        return outcomes
 
     def swap(self, values: dict[str, Any]) -> dict[str, Any]:
         """Bind these names, or unbind those given as None. Returns what undoes it."""
@@ -51,7 +57,7 @@ class LocalAnswers:
         self.namespace.update({name: v for name, v in values.items() if v is not None})
         return before
 
-    def _call_once(self, name: str, args: list[Any], driver: Portable | None) -> Outcome:
+    def call_once(self, name: str, args: list[Any], driver: Portable | None) -> Outcome:
         copies, printed = copy.deepcopy(args), _Printed()
         recorder = None
         if copies and isinstance(copies[0], Portable) and copies[0].watched:
@@ -61,7 +67,7 @@ class LocalAnswers:
                 answer = self.namespace[name]
                 outcome = Outcome(plain(driver(answer, *copies) if driver else answer(*copies)))
         except (Exception, SystemExit) as error:
-            outcome = self._failure(error)
+            outcome = self._failure(name, error)
         outcome.printed = printed.getvalue()
         outcome.calls = recorder.log() if recorder else None
         outcome.changed = [
@@ -71,13 +77,17 @@ class LocalAnswers:
         ]
         return outcome
 
-    def _failure(self, error: BaseException) -> Outcome:
+    def _failure(self, name: str, error: BaseException) -> Outcome:
         outcome = Outcome(error=f"{type(error).__name__}: {error}".strip(": ")[:ERROR_LIMIT])
         for frame, number in traceback.walk_tb(error.__traceback__):
             if frame.f_globals is self.namespace:
-                outcome.raised_in = frame.f_code.co_name
-                line = linecache.getline(frame.f_code.co_filename, number)
-                outcome.line = line.strip()[:ERROR_LIMIT]
+                code = frame.f_code
+                outcome.raised_in = code.co_name
+                outcome.line = linecache.getline(code.co_filename, number).strip()[:ERROR_LIMIT]
+                if code.co_name == name:
+                    outcome.calling_line = outcome.line
+                    if isinstance(error, NotImplementedError):
+                        outcome.statements = _statements_of(code)
         return outcome
 
     def describe(self, name: str) -> Description:
@@ -92,26 +102,51 @@ class LocalAnswers:
                 continue
             value = self.namespace[current]
             home = value.__name__ if inspect.ismodule(value) else getattr(value, "__module__", "")
-            described.uses_sklearn |= str(home).startswith("sklearn")
+            described.uses_sklearn |= _does_the_job(str(home))
             if isinstance(value, np.ndarray | numbers.Number):
                 described.variables.append(current)
             elif callable(value) and current != name:
                 described.functions.append(current)
-            for operation, target in self._own_code(value):
-                described.uses_sklearn |= operation == "IMPORT_NAME" and target.startswith(
-                    "sklearn"
-                )
-                if operation == "LOAD_GLOBAL" and target not in seen:
-                    seen.add(target)
-                    pending.append(target)
+            for function in own_functions(value, self.namespace):
+                for operation, target in _instructions(function.__code__):
+                    described.uses_sklearn |= operation == "IMPORT_NAME" and _does_the_job(target)
+                pending += [found for found in global_names(function.__code__) if found not in seen]
+                seen.update(pending)
         return described
 
-    def _own_code(self, value: Any) -> Iterator[tuple[str, Any]]:
-        """The instructions of a function or class that was written in the notebook."""
-        wrapped = getattr(value, "pyfunc", None) or getattr(value, "__wrapped__", None)
-        for member in vars(value).values() if isinstance(value, type) else (value, wrapped):
-            if isinstance(member, FunctionType) and member.__globals__ is self.namespace:
-                yield from _instructions(member.__code__)
+
+def _does_the_job(module: str) -> bool:
+    """`sklearn.utils` only shuffles, and the like."""
+    return module.startswith("sklearn") and not module.startswith("sklearn.utils")
+
+
+def own_functions(value: Any, namespace: dict[str, Any]) -> list[FunctionType]:
+    """The code of a function or class that was written in the notebook."""
+    wrapped = getattr(value, "pyfunc", None) or getattr(value, "__wrapped__", None)
+    members = vars(value).values() if isinstance(value, type) else (value, wrapped)
+    return [m for m in members if isinstance(m, FunctionType) and m.__globals__ is namespace]
+
+
+def global_names(code: CodeType) -> list[str]:
+    return list({name: 0 for operation, name in _instructions(code) if operation == "LOAD_GLOBAL"})
+
+
+def count_statements(source: str, name: str) -> int:
+    """Of the function of this name, apart from its docstring and `pass`."""
+    functions = (f for f in ast.walk(ast.parse(source)) if isinstance(f, ast.FunctionDef))
+    body = next((function.body for function in functions if function.name == name), [])
+    idle = (
+        s
+        for s in body
+        if isinstance(s, ast.Pass) or isinstance(s, ast.Expr) and isinstance(s.value, ast.Constant)
+    )
+    return len(body) - sum(1 for _ in idle)
+
+
+def _statements_of(code: CodeType) -> int:
+    with suppress(SyntaxError):
+        return count_statements("".join(linecache.getlines(code.co_filename)), code.co_name)
+    return 0
 
 
 @lru_cache(maxsize=512)

@@ -8,23 +8,13 @@ import numpy as np
 
 from lecture_lib.judge.answers import Answers
 from lecture_lib.judge.compare import as_numbers, as_parts, same
+from lecture_lib.judge.crashes import advice_on, raised
 from lecture_lib.judge.evidence import Comparison, explain, is_decisive
 from lecture_lib.judge.records import Case, Description, DrawnAspect, DrawnProbe, Outcome, Suite
+from lecture_lib.judge.structures import size_of
 
-NO_PATTERN = "The values are not the expected ones, and they fit no mistake that the check knows."
-ERROR_ADVICE = {
-    "could not be broadcast": "The shapes in that line do not fit. `*`, `+` and `-` work entry by "
-    "entry and line up the last axes; `@` is the matrix product.",
-    "matmul|not aligned": "In `A @ B`, the last size of A must equal the first size of B.",
-    "truth value of an array": "`if`, `and`, `max` and `min` take single values. On arrays use "
-    "`np.where`, `&`, `np.maximum` and `np.minimum`.",
-    "converted to Python scalars": "`float`, `int` and the `math` module take single numbers. "
-    "NumPy's functions take arrays.",
-    "^NameError": "Check the spelling, and use the function's own arguments.",
-    "^IndexError.*out of bounds": "Take every size from the arguments, and check which axis is which.",
-    "positional argument": "Keep the arguments of each function as its `def` line gives them.",
-    "bitwise_xor|for \\^": "A power is written `**` in Python, not `^`.",
-}
+NO_PATTERN = "Your result is not the expected one."
+KNOWN = "Likely cause: "
 
 
 @dataclass
@@ -37,14 +27,38 @@ class Tried:
     complaint: str = ""
     right: bool = False
     misshapen: bool = False  # right but for axes of length 1
-    seen: dict[str, Any] = field(
-        default_factory=dict
-    )  # what its calls showed, if they are at fault
+    rough: bool = False  # right but for its last digits
+    seen: dict[str, Any] = field(default_factory=dict)  # what its calls showed, if at fault
 
     @property
     def failure(self) -> str:
         """The text in which a known mistake's sign is looked for."""
         return self.complaint or f"{self.outcome.error} in {self.outcome.line}"
+
+
+@dataclass
+class Diagnosis:
+    facts: str
+    gist: str
+    guesses: list[str] = field(default_factory=list)  # where to look, for want of a proof
+
+
+def example_first(attempts: list[Tried]) -> list[Tried]:
+    """The case to show and to speak of: the smallest of those that fail most plainly."""
+
+    def rank(tried: Tried) -> tuple[bool | int, ...]:
+        got, expected = as_numbers(tried.value), as_numbers(tried.case.expected)
+        both = got is not None and expected is not None
+        return (
+            tried.right,
+            not tried.outcome.error,
+            tried.outcome.value is not None,
+            both and np.shape(got) == np.shape(expected),  # type: ignore[arg-type]
+            got is None or bool(np.isfinite(got).all()),
+            size_of(list(tried.case.args.values())),
+        )
+
+    return sorted(attempts, key=rank)
 
 
 def diagnose(
@@ -53,34 +67,29 @@ def diagnose(
     attempts: list[Tried],
     answers: Answers,
     described: Description,
-) -> tuple[str, str]:
-    """The message for the learner, and its gist."""
-    failed = [attempt for attempt in attempts if not attempt.right]
-    crash = next((attempt.outcome for attempt in failed if attempt.outcome.error), None)
-    raised = _raised(crash) if crash else ""
-    if says := _known_mistake(suite, aspect, attempts):
-        return f"Likely cause: {says} {raised}".strip(), says
-    if names := _unused_arguments(failed[0].case, described):
-        return f"{names} {raised}".strip(), names
+) -> Diagnosis:
+    says = _known_mistake(suite, aspect, attempts)
+    attempts = example_first(attempts)
+    example = attempts[0]
+    crash = raised(suite, example.case, example.outcome) if example.outcome.error else ""
+    if says:
+        return Diagnosis(f"{KNOWN}{says} {crash}".strip(), says)
+    if names := _unused_arguments(example.case, described):
+        return Diagnosis(f"{names} {crash}".strip(), names)
     if crash:
-        advice = next((a for sign, a in ERROR_ADVICE.items() if re.search(sign, crash.error)), "")
-        found, gist = f"{raised} {advice}", f"It raised {crash.error.partition(':')[0]}."
+        gist = f"It raised {example.outcome.error.partition(':')[0]}."
+        found = Diagnosis(crash, gist, [advice_on(example.outcome.error, suite.is_plain)])
     else:
-        found = gist = _from_values(suite, attempts, answers, explained=bool(aspect.advice))
+        found = _from_values(suite, attempts, answers, explained=bool(aspect.advice))
     if described.variables:
-        found += (
-            f" It reads {_names(described.variables)} from the notebook, not from its arguments."
-        )
-    return f"{aspect.advice} {found}".strip(), aspect.advice or gist
+        reads = f"It reads {_names(described.variables)} from the notebook, not from its arguments."
+        found.guesses.append(reads)
+    facts = f"{aspect.advice} {found.facts}".strip()
+    return Diagnosis(facts, aspect.advice or found.gist, [*filter(None, found.guesses)])
 
 
 def _names(names: list[str]) -> str:
     return " and ".join(f"`{name}`" for name in names)
-
-
-def _raised(outcome: Outcome) -> str:
-    where = f" in the line `{outcome.line}`" if outcome.line else ""
-    return f"It raised `{outcome.error.strip()}`{where}."
 
 
 def _known_mistake(suite: Suite, aspect: DrawnAspect, attempts: list[Tried]) -> str:
@@ -111,25 +120,32 @@ def _unused_arguments(case: Case, described: Description) -> str:
     return f"Your function never uses its argument {_names(unused)}.{instead}"
 
 
-def _from_values(suite: Suite, attempts: list[Tried], answers: Answers, explained: bool) -> str:
-    failed = [attempt for attempt in attempts if not attempt.right]
-    if silent := next((a.outcome for a in failed if a.outcome.value is None), None):
-        if silent.printed:
-            return "Your function prints but returns None. Hand the result back with `return`."
-        return "Your function returned None. Is a `return` missing?"
-    if complaint := next((attempt.complaint for attempt in failed if attempt.complaint), ""):
-        return complaint
-    comparisons = [Comparison(a.case.args, a.value, a.case.expected) for a in attempts]
-    finding = explain(comparisons, "your result", suite.parts)
+def _from_values(
+    suite: Suite, attempts: list[Tried], answers: Answers, explained: bool
+) -> Diagnosis:
+    example = attempts[0]
+    if example.outcome.value is None:
+        facts = (
+            f"Your function {'prints but returns' if example.outcome.printed else 'returned'} None."
+        )
+        return Diagnosis(facts, facts, ["A result is handed back with `return`."])
+    if example.complaint:
+        return Diagnosis(example.complaint, example.complaint)
+    comparisons = [
+        Comparison(a.case.args, a.value, a.case.expected, suite.is_plain) for a in attempts
+    ]
+    facts, clue = explain(comparisons, "your result", suite.parts), ""
     # A wrong shape or a plain factor is the whole story. Anything vaguer gains from the probes.
     if suite.parts or not is_decisive(comparisons):
-        finding = f"{finding} {_from_probes(suite, attempts, answers)}".strip()
-    return finding or ("" if explained else NO_PATTERN)
+        terms, clue = _from_probes(suite, attempts, answers)
+        facts = f"{facts} {terms}".strip()
+    facts = facts or ("" if explained else NO_PATTERN)
+    return Diagnosis(facts, f"{facts} {clue}".strip(), [clue])
 
 
-def _from_probes(suite: Suite, attempts: list[Tried], answers: Answers) -> str:
-    """Call the answer again on simpler arguments, to find the term at fault."""
-    findings = []
+def _from_probes(suite: Suite, attempts: list[Tried], answers: Answers) -> tuple[str, str]:
+    """Call the answer again on simpler arguments. Gives the term at fault, and a clue."""
+    terms = []
     for index, probe in enumerate(suite.probes):
         variants = [attempt.case.variants[index] for attempt in attempts]
         calls = [a.case.args | variant.changes for a, variant in zip(attempts, variants)]
@@ -139,10 +155,10 @@ def _from_probes(suite: Suite, attempts: list[Tried], answers: Answers) -> str:
             for args, outcome, variant in zip(calls, outcomes, variants)
         ]
         if probe.term:
-            findings.append(_split(suite, probe, attempts, simple))
+            terms.append(_split(suite, probe, attempts, simple))
         elif _right(suite, simple):
-            return " ".join([*findings, probe.says]).strip()
-    return " ".join(findings).strip()
+            return " ".join(terms).strip(), probe.says
+    return " ".join(terms).strip(), ""
 
 
 def _right(suite: Suite, comparisons: list[Comparison]) -> bool:
@@ -169,12 +185,9 @@ def _split(suite: Suite, probe: DrawnProbe, attempts: list[Tried], rest: list[Co
         subject = f"{name[0].upper()}{name[1:]}"
         if _right(suite, comparisons):
             sentences.append(f"{subject} is right.")
-        elif suite.parts:
-            sentences.append(
-                f"In {name}, {explain(comparisons, name, suite.parts, only_faults=True)}"
-            )
         else:
-            sentences.append(explain(comparisons, name, []) or f"{subject} is wrong.")
+            found = "" if suite.parts else explain(comparisons, name, [])
+            sentences.append(found or f"{subject} is wrong.")
     return " ".join(sentences)
 
 

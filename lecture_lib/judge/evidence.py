@@ -1,6 +1,7 @@
 """What wrong values reveal by themselves, with no catalogue of mistakes.
 
-Each finding holds on every comparison at once, and states what was seen before what it suggests.
+A finding holds on the first comparison, which is the one shown, and most hold on all. None guesses
+at a cause.
 """
 
 from collections.abc import Callable, Iterator
@@ -22,36 +23,42 @@ class Comparison:
     args: dict[str, Any]
     got: Any
     expected: Any
+    plain: bool = False  # whether to speak of lists, and not of shapes
 
 
-def explain(
-    comparisons: list[Comparison], subject: str, parts: list[str], only_faults: bool = False
-) -> str:
+def explain(comparisons: list[Comparison], subject: str, parts: list[str]) -> str:
     """A sentence about `subject` ("your result"), or "" when the values show no pattern."""
     if isinstance(comparisons[0].expected, tuple):
-        return _explain_parts(comparisons, parts, only_faults)
+        return _explain_parts(comparisons, parts)
     numbers = [Comparison(t.args, as_numbers(t.got), as_numbers(t.expected)) for t in comparisons]
     if isinstance(comparisons[0].expected, Table | Unordered) or any(
         t.expected is None for t in numbers
     ):
         return _explain_structure(comparisons, subject)
-    for raw, comparison in zip(comparisons, numbers):
-        if comparison.got is None:
+    if any(comparison.got is None for comparison in numbers):
+        got, expected = kind_of(comparisons[0].got), kind_of(comparisons[0].expected)
+        if numbers[0].got is not None:
+            return ""
+        if got in (expected, "a list"):
             return _sentence(
-                subject, f"is {kind_of(raw.got)}, not a number or a regular array of numbers."
+                subject, f"is {got} that holds something other than numbers, or uneven rows."
             )
+        return _sentence(subject, f"is {got}, but should be {expected}.")
+    finders = [
+        _shape,
+        _not_finite,
+        _constant,
+        _factor,
+        _offset,
+        _relabelled,
+        _place,
+        _rows,
+        _samples,
+    ]
+    if comparisons[0].plain:
+        finders = [_length, _constant, _factor, _offset, _relabelled]
     with np.errstate(all="ignore"):
-        for finder in (
-            _shape,
-            _not_finite,
-            _constant,
-            _factor,
-            _offset,
-            _relabelled,
-            _place,
-            _rows,
-            _samples,
-        ):
+        for finder in finders:
             if finding := finder(numbers):
                 return _sentence(subject, finding)
     return ""
@@ -101,27 +108,31 @@ def _sentence(subject: str, finding: str) -> str:
     return f"{subject[0].upper()}{subject[1:]} {finding}"
 
 
-def _explain_parts(comparisons: list[Comparison], names: list[str], only_faults: bool) -> str:
+def _explain_parts(comparisons: list[Comparison], names: list[str]) -> str:
     count = len(comparisons[0].expected)
     names = names or [f"value {number + 1}" for number in range(count)]
     results = [parts for t in comparisons if (parts := as_parts(t.got, count)) is not None]
     if len(results) < len(comparisons):
-        return f"The function should return {count} values: `return {', '.join(names)}`."
+        return f"The function should return {count} values: {', '.join(names)}."
     for order in list(permutations(range(count)))[1:]:
         reordered = ([parts[i] for i in order] for parts in results)
         if all(same(got, t.expected, TOLERANCE) for got, t in zip(reordered, comparisons)):
-            return f"The values are right but in another order. Return `{', '.join(names)}`."
-    sentences = []
+            return "The values are right, but in another order."
+    findings, right, wrong = [], [], []
     for index, name in enumerate(names):
         part = [
-            Comparison(t.args, got[index], t.expected[index])
+            Comparison(t.args, got[index], t.expected[index], t.plain)
             for got, t in zip(results, comparisons)
         ]
         if all(same(t.got, t.expected, TOLERANCE) for t in part):
-            sentences += [] if only_faults else [f"`{name}` is right."]
-        else:
-            sentences.append(explain(part, f"`{name}`", []) or f"`{name}` is wrong.")
-    return " ".join(sentences)
+            right.append(f"`{name}`")
+        elif not same(part[0].got, part[0].expected, TOLERANCE):
+            findings.append(explain(part, f"`{name}`", []))
+            wrong += [f"`{name}`"] * (not findings[-1])
+    for listed, word in ((wrong, "wrong"), (right, "right")):
+        if listed:
+            findings.append(f"{' and '.join(listed)} {'are' if len(listed) > 1 else 'is'} {word}.")
+    return " ".join(filter(None, findings))
 
 
 def _all(comparisons: list[Comparison], transform: Callable[[np.ndarray], Any]) -> bool:
@@ -129,10 +140,23 @@ def _all(comparisons: list[Comparison], transform: Callable[[np.ndarray], Any]) 
     return all(same(t.got, transform(t.expected), TOLERANCE) for t in comparisons)
 
 
-def _shape(comparisons: list[Comparison]) -> str:
-    comparison = next((t for t in comparisons if t.got.shape != t.expected.shape), None)
-    if comparison is None:
+def _length(comparisons: list[Comparison]) -> str:
+    if all(t.got.shape == t.expected.shape for t in comparisons):
         return ""
+    got, expected = comparisons[0].got.shape, comparisons[0].expected.shape
+    if not got or not expected:
+        return (
+            "is a list, but should be one value." if got else "is one value, but should be a list."
+        )
+    if got[0] != expected[0]:
+        return f"has length {got[0]} where {expected[0]} is expected."
+    return "has inner lists that are not as expected." if got != expected else "is wrong."
+
+
+def _shape(comparisons: list[Comparison]) -> str:
+    comparison = comparisons[0]
+    if comparison.got.shape == comparison.expected.shape:
+        return "is wrong." * any(t.got.shape != t.expected.shape for t in comparisons)
     got, expected = comparison.got.shape, comparison.expected.shape
     seen = f"has shape {got} where {expected} is expected."
     if _all(comparisons, np.transpose):
@@ -141,39 +165,35 @@ def _shape(comparisons: list[Comparison]) -> str:
         for name, reduce in (("mean", np.mean), ("sum", np.sum), ("largest entry", np.max)):
             if all(t.got.size and same(reduce(t.got), t.expected, TOLERANCE) for t in comparisons):
                 return f"is an array, but should be one number: the {name} of that array."
-        return f"has shape {got}, but should be one number. A sum or a mean may be missing."
+        return f"has shape {got}, but should be one number."
     if got == ():
-        return f"is one number, but should have shape {expected}. A reduction may lack its `axis`."
+        return f"is one number, but should have shape {expected}."
     if all(same(t.got.ravel(), t.expected.ravel(), TOLERANCE) for t in comparisons):
         return f"holds the right numbers, but {seen}"
-    if len(got) == 2 and len(expected) == 1 and got[0] == got[1] == expected[0]:
-        return f"{seen} A column (m, 1) combined with a flat array (m,) broadcasts to (m, m)."
     if all(t.got.ndim == t.expected.ndim for t in comparisons):
         for name, cut in (("first", np.s_[..., 1:]), ("last", np.s_[..., :-1])):
             if all(t.got.ndim and same(t.got, t.expected[cut], TOLERANCE) for t in comparisons):
                 return f"lacks its {name} {'column' if len(got) > 1 else 'entry'}: it {seen}"
-    if len(got) > len(expected):
-        return f"{seen} An axis that should be summed away is left: look at `*` against `@`."
-    return f"{seen} Follow the shapes through each line, and look at each `axis`."
+    return seen
 
 
 def _not_finite(comparisons: list[Comparison]) -> str:
-    if all(np.isfinite(t.got[np.isfinite(t.expected)]).all() for t in comparisons):
-        return ""
+    shown = comparisons[0]
     return (
-        "holds NaN or infinity. These come from an overflow, a division by zero, the mean of "
-        "nothing, or the log or root of a number that is not positive."
+        ""
+        if np.isfinite(shown.got[np.isfinite(shown.expected)]).all()
+        else "holds NaN or infinity."
     )
 
 
 def _constant(comparisons: list[Comparison]) -> str:
     if all(not t.got.any() for t in comparisons):
-        return "is zero (or False) on all of these inputs."
+        return "is zero (or False) on every input of this kind."
     if len(comparisons) > 2 and all(
         same(t.got, comparisons[0].got, TOLERANCE) for t in comparisons
     ):
         varies = not all(same(t.expected, comparisons[0].expected, TOLERANCE) for t in comparisons)
-        return "is the same on all of these inputs." if varies else ""
+        return "is the same on every input of this kind." if varies else ""
     return ""
 
 
@@ -184,6 +204,8 @@ def _quantities(comparisons: list[Comparison]) -> Iterator[tuple[str, np.ndarray
         for name, value in comparison.args.items():
             if isinstance(value, int | float):
                 found.setdefault(f"`{name}`", []).append(value)
+            elif isinstance(value, list):
+                found.setdefault(f"the length of `{name}`", []).append(len(value))
             elif isinstance(value, np.ndarray) and value.ndim:
                 rows = "rows" if value.ndim > 1 else "entries"
                 found.setdefault(f"the number of {rows} of `{name}`", []).append(len(value))
@@ -217,12 +239,12 @@ def _factor(comparisons: list[Comparison]) -> str:
     comparisons = [t for t in comparisons if t.expected.any()]
     ratios = np.array([np.vdot(t.got, t.expected) / np.sum(t.expected**2) for t in comparisons])
     scaled = all(same(t.got, r * t.expected, TOLERANCE) for t, r in zip(comparisons, ratios))
-    if len(comparisons) < 2 or not scaled or np.allclose(ratios, 1):
+    if len(comparisons) < 2 or not scaled or np.allclose(ratios, 1, atol=0.01):
         return ""
     if _steady(ratios):
         if np.isclose(ratios[0], -1):
             return "has the right size but the wrong sign."
-        return f"is {_number(ratios[0])} times the right value: a constant factor is off."
+        return f"is {_number(ratios[0])} times the right value."
     quantities = list(_quantities(comparisons))
     forms = [(f"times {name}", q) for name, q in quantities]
     forms += [(f"divided by {name}", 1 / q) for name, q in quantities]
@@ -244,7 +266,8 @@ def _factor(comparisons: list[Comparison]) -> str:
 
 def _offset(comparisons: list[Comparison]) -> str:
     offsets = np.array([np.mean(t.got - t.expected) for t in comparisons])
-    if not all(same(t.got, t.expected + o, TOLERANCE) for t, o in zip(comparisons, offsets)):
+    shifted = all(same(t.got, t.expected + o, TOLERANCE) for t, o in zip(comparisons, offsets))
+    if not shifted or abs(offsets[0]) < 1e-3 * np.abs(comparisons[0].expected).max(initial=0):
         return ""
     if len(comparisons) > 1 and _steady(offsets):
         return f"is too {'large' if offsets[0] > 0 else 'small'} by {_number(abs(offsets[0]))}."
@@ -253,7 +276,7 @@ def _offset(comparisons: list[Comparison]) -> str:
             times = "" if np.isclose(abs(rest[0]), 1) else f"{_number(abs(rest[0]))} times "
             return f"is too {'large' if rest[0] > 0 else 'small'} by {times}{name}."
     if all(t.expected.size > 2 for t in comparisons):
-        return "is off by the same amount in every entry: one added term is wrong or missing."
+        return "is off by the same amount in every entry."
     return ""
 
 
@@ -264,11 +287,11 @@ TRANSFORMS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
     "is the square of the right value.": np.square,
     "is the square root of the right value.": np.sqrt,
     "is the reciprocal of the right value.": np.reciprocal,
-    "is the exponential of the right value: a log is missing.": np.exp,
+    "is the exponential of the right value.": np.exp,
     "is the log of the right value.": np.log,
     "has lost its signs: it is the absolute value of the right one.": np.abs,
     "is right except that negative values became 0.": lambda e: np.maximum(e, 0),
-    "is the right value cut to whole numbers: look for an integer array or `//`.": np.trunc,
+    "is the right value cut to whole numbers.": np.trunc,
     "is the right value rounded to whole numbers.": np.round,
     "is transposed.": np.transpose,
 }
@@ -280,10 +303,11 @@ def _relabelled(comparisons: list[Comparison]) -> str:
             return finding
     if all(same(np.maximum(t.got, 0), t.expected, TOLERANCE) for t in comparisons):
         return "is right except that it goes below 0 where it should stop at 0."
-    if all(np.abs(t.got - t.expected).max() < 0.01 * np.abs(t.expected).max() for t in comparisons):
-        return (
-            "is within 1% but not exact. Look for rounding, or a small added or mistyped constant."
-        )
+    if all(
+        np.abs(t.got - t.expected).max(initial=0) <= 0.01 * np.abs(t.expected).max(initial=0)
+        for t in comparisons
+    ):
+        return "is within 1% but not exact."
     if all(same(np.sort(t.got, None), np.sort(t.expected, None), TOLERANCE) for t in comparisons):
         return "holds the right numbers in another order."
     return ""
@@ -325,10 +349,7 @@ def _rows(comparisons: list[Comparison]) -> str:
         for words, gap in (("factor", np.divide), ("added amount", np.subtract)):
             gaps = [gap(t.got, t.expected) for t in comparisons]
             if all(np.allclose(g, g.take([0], axis), rtol=1e-4) for g in gaps):
-                return (
-                    f"is off by one {words} in each {line}: look at the term that belongs to a "
-                    f"whole {line}."
-                )
+                return f"is off by one {words} in each {line}."
     return ""
 
 

@@ -108,6 +108,5 @@ def _why_no_steps(
                 return f"The first move is {size} than `{names[4]}` times the gradient."
     return (
         f"Your result is not reached from `{origin}` by steps that each subtract `{names[4]}` times "
-        f"what one call of `{gradient}` gave at the latest point. Look for a step size that "
-        "changes, a gradient from an earlier point, momentum or averaging."
+        f"what one call of `{gradient}` gave at the latest point."
     )

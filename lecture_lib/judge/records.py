@@ -85,6 +85,10 @@ class DrawnAspect:
     advice: str
     cases: list[Case]
     watch: Watch = ""
+    traced: list[int] = field(default_factory=list)  # the cases for which there are right values
+    # What right answers compute on the way. Each entry is the share of an answer's work that has
+    # gone into it, and then its value on each traced case, or None.
+    right_values: list[list[Any]] = field(default_factory=list)
 
 
 @dataclass
@@ -133,6 +137,14 @@ class Suite:
     gradient_of: str = ""
     driver: Portable | None = None  # gets the answer and the arguments, in place of a plain call
     form: Form | None = None  # of a value or a choice
+    patience: float = 1.0  # seconds, after which the check takes a call to be endless
+    stub_length: int = 1  # the statements that the handed-out function has
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether it is an exercise in Python alone, whose learner may know nothing of arrays."""
+        case = self.aspects[0].cases[0]
+        return not any(getattr(v, "ndim", 0) for v in (*case.args.values(), case.expected))
 
 
 @dataclass
@@ -143,6 +155,10 @@ class Outcome:
     error: str = ""
     line: str = ""
     raised_in: str = ""
+    calling_line: str = (
+        ""  # the answer's own line, if the error came from a function that it called
+    )
+    statements: int = 0  # of a function that raised NotImplementedError
     printed: str = ""
     changed: list[int] = field(default_factory=list)  # positions of arguments changed in place
     calls: Any = None  # the log of its calls to a watched argument
@@ -160,6 +176,29 @@ class Description:
 
 
 @dataclass
+class Place:
+    """A line of the learner's, in which the part from `start` to `end` is marked."""
+
+    line: str
+    start: int
+    end: int
+    fault: str = ""
+    helper: str = ""  # the function that it is in, unless that is the answer
+
+
+@dataclass
+class Finding:
+    """What experiments on a wrong answer have shown."""
+
+    places: list[Place] = field(default_factory=list)
+    proof: str = ""
+    progress: str = ""  # how far the work was right
+    nudge: str = ""  # for the first hint
+    repair: str = ""  # for the last
+    is_trap: bool = False
+
+
+@dataclass
 class Verdict:
     status: ExerciseStatus
     share: float = 0.0
@@ -168,6 +207,9 @@ class Verdict:
     example: str = ""
     aspects: dict[str, bool] = field(default_factory=dict)
     uses_sklearn: bool = False
+    guesses: list[str] = field(default_factory=list)  # sentences that a proved repair makes idle
+    places: list[Place] = field(default_factory=list)
+    conclusion: str = ""  # of the experiments that found the places
 
     def points(self, out_of: float) -> float:
         """A built-in float within range: nbgrader gives anything else full marks."""

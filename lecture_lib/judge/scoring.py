@@ -5,16 +5,21 @@ from typing import Any
 import numpy as np
 
 from lecture_lib.judge.answers import Answers
-from lecture_lib.judge.compare import as_numbers, same
-from lecture_lib.judge.diagnosis import Tried, diagnose, viewed
+from lecture_lib.judge.compare import as_numbers, roughly_same, same
+from lecture_lib.judge.diagnosis import Tried, diagnose, example_first, viewed
+from lecture_lib.judge.examples import example_text
 from lecture_lib.judge.loops import judge_calls
 from lecture_lib.judge.records import Case, DrawnAspect, Outcome, Suite, Verdict, Watch
 from lecture_lib.judge.stated import judge_stated
-from lecture_lib.judge.structures import Unordered, kind_of, parts_of
+from lecture_lib.judge.structures import kind_of, size_of
 
-BLEMISH_KEEPS = 0.75  # of the points, for right values with a changed argument or a spare axis
+BLEMISH_KEEPS = 0.75  # of the points, for right values with one of the faults in `_blemish`
 NUMERIC_TOLERANCE = 1e-2  # central differences are far coarser than the reference gradient
 SKLEARN_NOTE = "This answer hands the job to scikit-learn. The exercise is to write it yourself."
+NOT_WRITTEN = "Not written yet. Replace the line `raise NotImplementedError()` with your code."
+STILL_RAISES = (
+    "The template's line `raise NotImplementedError()` is still there, and stops your code."
+)
 
 
 def judge(suite: Suite, answers: Answers, with_example: bool = True) -> Verdict:
@@ -29,26 +34,29 @@ def judge(suite: Suite, answers: Answers, with_example: bool = True) -> Verdict:
     with np.errstate(all="ignore"):
         first = attempt(suite, suite.aspects[0], answers)
         if all(_is_stub(suite, a.outcome) for a in first):
-            return Verdict(
-                "unattempted",
-                message="Not written yet. Replace the line `raise NotImplementedError()` with your code.",
-            )
+            if first[0].outcome.statements > suite.stub_length:
+                return Verdict("failed", message=STILL_RAISES, cause=STILL_RAISES)
+            return Verdict("unattempted", message=NOT_WRITTEN)
         # The first aspect is the ordinary inputs. Failing those, edge cases are right only by luck.
         tried = [first]
-        if all(a.right for a in first):
+        if all(a.right or a.rough for a in first):
             tried += [attempt(suite, aspect, answers) for aspect in suite.aspects[1:]]
+        is_rough = all(a.right or a.rough for a in first) and any(a.rough for a in first)
+        for each in (a for attempts in tried for a in attempts):
+            each.rough &= is_rough
+            each.right |= each.rough
         verdict = Verdict("passed", uses_sklearn=described.uses_sklearn)
         for aspect, attempts in zip(suite.aspects, tried):
             verdict.aspects[aspect.name] = all(a.right for a in attempts)
             if verdict.aspects[aspect.name]:
                 verdict.share += aspect.share
             elif not verdict.message:
-                verdict.message, verdict.cause = diagnose(
-                    suite, aspect, attempts, answers, described
-                )
+                found = diagnose(suite, aspect, attempts, answers, described)
+                verdict.message = " ".join([found.facts, *found.guesses])
+                verdict.cause, verdict.guesses = found.gist, found.guesses
                 if with_example:
-                    verdict.example = _example(suite, aspect, [a for a in attempts if not a.right])
-    if verdict.share and (blemish := _blemish([a for attempts in tried for a in attempts])):
+                    verdict.example = example_text(suite, aspect, example_first(attempts)[0])
+    if verdict.share and (blemish := _blemish(sum(tried, []), suite.is_plain)):
         verdict.share *= BLEMISH_KEEPS
         verdict.message = f"{verdict.message} {blemish}".strip()
         verdict.cause = verdict.cause or blemish
@@ -66,12 +74,12 @@ def attempt(suite: Suite, aspect: DrawnAspect, answers: Answers) -> list[Tried]:
         suite.name, [list(case.args.values()) for case in aspect.cases], suite.driver
     )
     return [
-        _assess(suite, aspect.watch, case, outcome) for case, outcome in zip(aspect.cases, outcomes)
+        assess(suite, aspect.watch, case, outcome) for case, outcome in zip(aspect.cases, outcomes)
     ]
 
 
-def _assess(suite: Suite, watch: Watch, case: Case, outcome: Outcome) -> Tried:
-    if _size(outcome.value) > 50 * _size(case.expected) + 2000:
+def assess(suite: Suite, watch: Watch, case: Case, outcome: Outcome) -> Tried:
+    if size_of(outcome.value) > 50 * size_of(case.expected) + 2000:
         # A view or a property may need the square of this much memory.
         return Tried(case, outcome, "<too large>", "Your result is far larger than it should be.")
     result = Tried(case, outcome, viewed(suite, outcome.value))
@@ -86,6 +94,8 @@ def _assess(suite: Suite, watch: Watch, case: Case, outcome: Outcome) -> Tried:
     else:
         result.right = same(result.value, case.expected, suite.tolerance, squeeze=True)
         result.misshapen = result.right and not same(result.value, case.expected, suite.tolerance)
+        if not (result.right or watch):
+            result.rough = roughly_same(result.value, case.expected, suite.tolerance)
         if case.numeric is not None:
             result.right &= same(result.value, case.numeric, NUMERIC_TOLERANCE, squeeze=True)
     if watch and not result.complaint:
@@ -93,10 +103,6 @@ def _assess(suite: Suite, watch: Watch, case: Case, outcome: Outcome) -> Tried:
         result.right &= not result.complaint
         result.misshapen &= result.right
     return result
-
-
-def _size(value: Any) -> int:
-    return sum(map(_size, parts_of(value))) or getattr(value, "size", 1)
 
 
 def _complaint(case: Case, value: Any) -> str:
@@ -127,56 +133,21 @@ def _is_stub(suite: Suite, outcome: Outcome) -> bool:
     return outcome.error == "NotImplementedError" and is_own
 
 
-def _blemish(attempts: list[Tried]) -> str:
+def _blemish(attempts: list[Tried], plain: bool) -> str:
     for tried in attempts:
         for position, name in enumerate(tried.case.args):
             if position in tried.outcome.changed:
                 return (
                     f"Your function changes its argument `{name}` in place, so the caller's array "
-                    "changes too. Work on a copy, or write `a = a - b` for `a -= b`."
+                    "changes too."
                 )
+    if any(tried.rough for tried in attempts):
+        return "On ordinary inputs your result is close, but its later digits are wrong."
     if any(tried.misshapen for tried in attempts):
+        if plain:
+            return "The values are right, but they are inside one list too many or too few."
         return (
             "The values are right, but the result has an axis of length 1 too many or too few, "
-            "which would broadcast wrongly later. Return the shape that the docstring gives."
+            "which would broadcast wrongly later."
         )
     return ""
-
-
-def _example(suite: Suite, aspect: DrawnAspect, failed: list[Tried]) -> str:
-    """The smallest failing input, with both results."""
-    small = min(failed, key=lambda a: _size(list(a.case.args.values())))
-    rows = dict(small.case.args)
-    compared = " (as compared)" if suite.view else ""
-    if small.complaint and small.seen:
-        rows |= small.seen
-    else:
-        if not small.outcome.error:
-            rows[f"yours{compared}"] = small.value
-        one_of_many = small.case.accept or "batches" in aspect.watch
-        rows["one right answer" if one_of_many else f"expected{compared}"] = small.case.expected
-    if small.case.numeric is not None:
-        rows["finite differences"] = small.case.numeric
-    if small.outcome.printed:
-        rows["you printed"] = small.outcome.printed.rstrip()
-    width = max(map(len, rows))
-    return "\n".join(
-        f"{name:>{width}} = " + _show(value).replace("\n", "\n" + " " * (width + 3))
-        for name, value in rows.items()
-    )
-
-
-def _show(value: Any) -> str:
-    if isinstance(value, tuple):
-        return ",\n".join(_show(part) for part in value)
-    if isinstance(value, dict):
-        return "{" + ", ".join(f"{key!r}: {_show(part)}" for key, part in value.items())[:400] + "}"
-    if isinstance(value, Unordered):
-        return "{" + ", ".join(sorted(_show(part).replace("\n", " ") for part in value))[:400] + "}"
-    if isinstance(value, np.ndarray | float) or (
-        isinstance(value, list) and as_numbers(value) is not None
-    ):
-        return np.array2string(np.asarray(value), precision=6, suppress_small=True, threshold=60)
-    if isinstance(value, np.random.Generator):
-        return "<a random generator>"
-    return str(value)[:800]

@@ -93,6 +93,10 @@ def parts_of(value: Any) -> list[Any]:
     return list(value) if isinstance(value, list | tuple) else []
 
 
+def size_of(value: Any) -> int:
+    return sum(map(size_of, parts_of(value))) or getattr(value, "size", 1)
+
+
 def kind_of(value: Any) -> str:
     """In a learner's words."""
     if isinstance(value, Table):

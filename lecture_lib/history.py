@@ -1,0 +1,42 @@
+"""What the cells that were run tell about an answer that seems to be missing."""
+
+import ast
+import difflib
+import re
+from types import FunctionType
+from typing import Any
+
+from lecture_lib.stored_suites import outlines
+
+
+def failed_definition(name: str, namespace: dict[str, Any]) -> str:
+    """If the latest cell that was meant to define this could not even be read."""
+    header = re.compile(rf"^\s*(def|class) +{name}\b", re.MULTILINE)
+    cells = namespace.get("_ih", [])
+    try:
+        ast.parse(next((cell for cell in reversed(cells) if header.search(cell)), ""))
+    except SyntaxError as error:
+        line = (error.text or "").strip()
+        return (
+            f"When you last ran its cell, Python could not read the line `{line}` ({error.msg}), so "
+            "nothing in that cell took effect. Mend it, and run that cell again."
+        )
+    return ""
+
+
+def why_missing(name: str, namespace: dict[str, Any]) -> str:
+    """Empty if nothing suggests more than that its cell has not been run."""
+    if name in namespace and not callable(namespace[name]):
+        return (
+            f"`{name}` is no longer a function: a cell has given its name to a value. Rename that "
+            f"value, and run the cell that defines `{name}` again."
+        )
+    own = [
+        other
+        for other, value in namespace.items()
+        if isinstance(value, FunctionType) and value.__globals__ is namespace
+        if other not in outlines()
+    ]
+    for other in difflib.get_close_matches(name, own, n=1, cutoff=0.85):
+        return f"You have a function called `{other}`, but the check looks for `{name}`."
+    return failed_definition(name, namespace)

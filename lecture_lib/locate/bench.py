@@ -1,0 +1,145 @@
+"""Running a program, as it is or edited, on the cases that its check failed."""
+
+import sys
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from types import FrameType
+from typing import Any
+
+from lecture_lib.judge.answers import LocalAnswers
+from lecture_lib.judge.diagnosis import Tried, example_first
+from lecture_lib.judge.records import Case, Outcome, Suite, Watch
+from lecture_lib.judge.scoring import assess
+from lecture_lib.judge.structures import size_of
+from lecture_lib.locate.edits import Edit, applied
+from lecture_lib.locate.program import FILENAME, Program
+from lecture_lib.locate.right_values import RightValues
+
+ENDLESS = "it does not end"
+AMPLE_LINES = 40_000
+FEW_LINES = 1_500
+
+
+class OutOfTime(BaseException):
+    pass
+
+
+class Exhausted(BaseException):
+    """The code has run more lines than it was allowed."""
+
+
+class Bench:
+    def __init__(self, suite: Suite, program: Program, seconds: float) -> None:
+        self.suite, self.program = suite, program
+        self.answers = LocalAnswers(program.globals)
+        self.deadline = time.perf_counter() + seconds
+        self.cases: list[tuple[Watch, Case]] = []  # all must be right
+        self.failed: list[Tried] = []
+        self.strict = False  # whether a changed argument or a spare axis is a failure
+        self.lines_run = self.last_line = 0
+        self.lines_allowed = FEW_LINES
+
+    def find_failures(self) -> bool:
+        """Settle on the first aspect that fails or, failing that, on the blemishes."""
+        self.program.load(self.program.compiled())
+        tried: list[Tried] = []
+        for aspect in self.suite.aspects:
+            self.aspect = aspect
+            for case in sorted(aspect.cases, key=lambda case: size_of(list(case.args.values()))):
+                self.cases.append((aspect.watch, case))
+            for watch, case in self.cases[len(tried) :]:
+                tried.append(self.run(watch, case, AMPLE_LINES))
+                if tried[-1].outcome.error == ENDLESS:
+                    break
+            if not all(each.right for each in tried):
+                break
+        self.strict = all(each.right for each in tried)
+        self.failed = [each for each in tried if not self.passes(each)]
+        if not self.failed:
+            return False
+        self.example = example_first(self.failed)[0]
+        # The smallest case has the most coincidences.
+        known = [each for each in self.failed if self.position(each.case) is not None]
+        self.probe = known[:2][-1] if known else self.failed[0]
+        self.watch = next(watch for watch, case in self.cases if case is self.probe.case)
+        if not self.run(self.watch, self.probe.case, AMPLE_LINES).outcome.error:
+            self.lines_allowed = max(FEW_LINES, 3 * self.lines_run)
+        return True
+
+    def position(self, case: Case) -> int | None:
+        """Of its value, in each of the aspect's right values."""
+        traced = enumerate(self.aspect.traced, 1)
+        return next((position for position, at in traced if self.aspect.cases[at] is case), None)
+
+    def right_values(self, case: Case) -> RightValues:
+        at = self.position(case)
+        stored = [(entry[0], entry[at]) for entry in self.aspect.right_values] if at else []
+        results = case.expected if isinstance(case.expected, tuple) else (case.expected,)
+        given = [(0.0, value) for value in case.args.values()]
+        return RightValues([*stored, *given, *((1.0, result) for result in results)])
+
+    def passes(self, tried: Tried) -> bool:
+        return tried.right and not (self.strict and (tried.misshapen or tried.outcome.changed))
+
+    def run(self, watch: Watch, case: Case, lines: int) -> Tried:
+        """The program must have been loaded."""
+        self.mind_the_time()
+        try:
+            with self.counting(lines):
+                args = list(case.args.values())
+                outcome = self.answers.call_once(self.suite.name, args, self.suite.driver)
+        except Exhausted:
+            outcome = Outcome(error=ENDLESS)
+        return assess(self.suite, watch, case, outcome)
+
+    def run_probe(self) -> Tried:
+        return self.run(self.watch, self.probe.case, self.lines_allowed)
+
+    def try_edits(self, edits: Sequence[Edit]) -> tuple[Tried | None, int]:
+        """What comes of the probe, and how many more cases are right before one is wrong."""
+        try:
+            with applied(edits):
+                self.program.load(self.program.compiled())
+        except Exception:  # such as a `break` moved out of its loop
+            return None, 0
+        tried, right = self.run_probe(), 0
+        if self.passes(tried):
+            for watch, case in self.cases:
+                if not self.passes(self.run(watch, case, AMPLE_LINES)):
+                    break
+                right += 1
+        return tried, right
+
+    def wrong_cases(self, edits: Sequence[Edit]) -> set[int]:
+        """By their ids."""
+        with applied(edits):
+            self.program.load(self.program.compiled())
+        runs = (self.run(watch, case, AMPLE_LINES) for watch, case in self.cases)
+        return {id(tried.case) for tried in runs if not self.passes(tried)}
+
+    def mind_the_time(self) -> None:
+        if time.perf_counter() > self.deadline:
+            raise OutOfTime
+
+    @contextmanager
+    def counting(self, allowed: int) -> Iterator[None]:
+        """Counting lines ends a loop after the same work on every machine."""
+        self.lines_run, own = 0, self.program.globals
+
+        def on_line(frame: FrameType, event: str, _: Any) -> Callable[..., Any]:
+            if event == "line":
+                self.lines_run += 1
+                if frame.f_code.co_filename == FILENAME:
+                    self.last_line = frame.f_lineno
+                if self.lines_run > allowed:
+                    raise Exhausted
+                self.mind_the_time()
+            return on_line
+
+        before = sys.gettrace()
+        sys.settrace(lambda frame, *_: on_line if frame.f_globals is own else None)
+        try:
+            yield
+        finally:
+            sys.settrace(before)

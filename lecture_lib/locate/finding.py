@@ -1,0 +1,147 @@
+"""From a failed answer to the place at fault. It says only what an experiment has shown."""
+
+import ast
+import time
+from contextlib import suppress
+from typing import Any
+
+from lecture_lib.judge.records import Finding, Place, Suite
+from lecture_lib.judge.watchdog import Overdue, time_limit
+from lecture_lib.locate.bench import Bench, OutOfTime
+from lecture_lib.locate.edits import applied
+from lecture_lib.locate.isolation import isolated
+from lecture_lib.locate.program import Program, Span, span_of
+from lecture_lib.locate.right_values import as_array
+from lecture_lib.locate.search import Chain, Search
+from lecture_lib.locate.substitution import Comparison
+from lecture_lib.locate.symptoms import describe_value, symptom
+
+FOR_VALUES = 0.2  # of the time, kept for the right values
+GRACE = 0.2  # seconds
+LONGEST = 3000  # nodes
+UNKNOWN = (
+    "This is the first value that the check cannot find in a right answer. If you went another "
+    "way, it may be sound."
+)
+PROVED_BY_A_VALUE = (
+    "With a right value in its place, the rest of your code gave right results. So the fault is in "
+    "that part, or in what it is made from."
+)
+
+
+def locate(suite: Suite, namespace: dict[str, Any], seconds: float) -> Finding:
+    """Empty if the code cannot be read, or nothing is found in about this time."""
+    finding = Finding()
+    # The experiments run code that nobody wrote. Whatever it does, the check goes on.
+    with suppress(Exception, OutOfTime, Overdue), isolated(), time_limit(seconds + GRACE):
+        program = Program(namespace, suite.name, suite.earlier)
+        if program.is_readable and sum(1 for _ in ast.walk(program.tree)) < LONGEST:
+            _experiment(Bench(suite, program, seconds * (1 - FOR_VALUES)), seconds, finding)
+    return finding
+
+
+def _experiment(bench: Bench, seconds: float, finding: Finding) -> None:
+    """Fills in `finding` as it goes, so that what is known outlasts the time."""
+    if not bench.find_failures():
+        return
+    comparison = Comparison(bench)
+    shown = symptom(bench, comparison)
+    unknown = comparison.first_unknown() if comparison.is_informed else None
+    _tell_values(comparison, finding, unknown, None, shown)
+    search, chain = Search(bench), Chain()
+    with suppress(OutOfTime):
+        chain = search.repair()
+    bench.deadline = time.perf_counter() + seconds * FOR_VALUES
+    if chain:
+        _tell_repair(comparison, finding, chain)
+    elif mended := comparison.mended_by_a_value():
+        node, forms = mended
+        _tell_values(comparison, finding, comparison.first_unknown(node), node, shown)
+        right = (
+            as_array(forms[position]) if (position := bench.position(bench.example.case)) else None
+        )
+        if right is not None and finding.nudge and len(comparison.trace.values[node]) == 1:
+            finding.nudge += f" It should be {describe_value(right, bench.suite.is_plain)}."
+    elif not shown and (helpful := search.most_helpful()):
+        fault = "A small change here makes more of the inputs come out right, but not all."
+        place = bench.program.place(helpful.span, fault)
+        others = [other for other in finding.places if other.line != place.line]
+        finding.places, finding.progress = [place, *others], ""
+
+
+def _tell_repair(comparison: Comparison, finding: Finding, chain: Chain) -> None:
+    bench, program = comparison.bench, comparison.bench.program
+    edits = sorted(chain, key=lambda edit: edit.span[:2])
+    places = {edit.span: program.place(edit.span, edit.fault) for edit in edits}
+    finding.places, finding.is_trap = list(places.values()), any(edit.is_trap for edit in chain)
+    changes = "One small change there" if len(chain) == 1 else "A small change in each place"
+    if len(chain) > len(places) == 1:
+        changes = "More than one thing is wrong there. Changing that part"
+    is_whole = bench.aspect is bench.suite.aspects[-1]
+    inputs = "all the inputs" if is_whole else "the inputs that failed"
+    finding.proof = f"{changes} makes your answer right on {inputs}."
+    before = {line.strip() for line in ast.unparse(program.tree).splitlines()} | {"pass"}
+    with applied([edit for edit in chain if not edit.advice]):
+        after = [line.strip() for line in ast.unparse(program.tree).splitlines()]
+    told = [f"`{program.place(edit.span).line}`: {edit.advice}" for edit in edits if edit.advice]
+    finding.repair = " ".join(told + [f"Write `{line}`." for line in after if line not in before])
+    marked = next((node for node in comparison.trace.values if _covers(node, edits[0].span)), None)
+    finding.progress = _progress(comparison, edits[0].span[0], marked)
+    finding.nudge = _on_the_example(comparison, marked)
+    if (
+        len(chain) == 1
+        and marked
+        and not finding.is_trap
+        and (source := comparison.source_of(marked))
+    ):
+        finding.places.insert(
+            0, program.place(span_of(source), "This sets the value that is used below.")
+        )
+
+
+def _covers(node: Any, span: Span) -> bool:
+    starts_before = (node.lineno, node.col_offset) <= span[:2]
+    return starts_before and (node.end_lineno, node.end_col_offset) >= (span[0], span[2] or span[1])
+
+
+def _tell_values(
+    comparison: Comparison,
+    finding: Finding,
+    unknown: Any,
+    mended: ast.expr | None,
+    shown: Place | None,
+) -> None:
+    """`mended` is where a right value made all well, and `shown` where the run visibly failed."""
+    place, places = comparison.bench.program.place, []
+    if unknown and not (mended and unknown.lineno >= mended.lineno):
+        places.append(place(span_of(unknown), UNKNOWN))
+    if mended:
+        fault = (
+            "By here, something is wrong." if places else "This is not the value that is needed."
+        )
+        places.append(place(span_of(mended), fault))
+    if shown:
+        places = [*(other for other in places[:1] if other.line != shown.line), shown]
+    finding.places, finding.proof = places, PROVED_BY_A_VALUE * bool(mended and not shown)
+    if (node := mended or unknown) and not shown:
+        finding.progress = _progress(
+            comparison, min(n.lineno for n in (unknown, mended) if n), None
+        )
+        finding.nudge = _on_the_example(comparison, node)
+
+
+def _progress(comparison: Comparison, line: int, marked: ast.expr | None) -> str:
+    used = {node.id for node in ast.walk(marked) if isinstance(node, ast.Name)} if marked else set()
+    names = [f"`{name}`" for name in comparison.right_before(line, apart_from=used)]
+    if len(names) > 1:
+        listed = f"{', '.join(names[:-1])} and {names[-1]}"
+        return f"Before that, {listed} hold values that a right answer has too."
+    return f"Before that, {names[0]} holds a value that a right answer has too." if names else ""
+
+
+def _on_the_example(comparison: Comparison, node: Any) -> str:
+    seen = comparison.example_trace.values.get(node)
+    value = describe_value(seen[0], comparison.bench.suite.is_plain) if seen else ""
+    if not seen or not value or isinstance(node, ast.Constant):
+        return ""
+    return f"On the check's example, `{ast.unparse(node)}` is {'first ' * (len(seen) > 1)}{value}."

@@ -1,0 +1,100 @@
+"""Keeping experiments away from the learner's files, figures, output and random numbers."""
+
+import builtins
+import gc
+import io
+import os
+import random
+import sys
+import threading
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from functools import cache
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+
+OUTWARD = (
+    *("matplotlib", "seaborn", "plotly", "IPython", "ipywidgets", "tqdm", "logging", "pdb"),
+    *(
+        "lecture_lib.plots",
+        "lecture_lib.image_plots",
+        "lecture_lib.sliders",
+        "lecture_lib.checking",
+    ),
+)
+CHANGING = (
+    *("os.remove", "os.rename", "os.mkdir", "os.rmdir", "os.truncate", "os.chdir", "os.chmod"),
+    *("os.link", "os.symlink", "os.putenv", "os.system", "os.exec", "os.fork", "os.kill"),
+    *("os.posix_spawn", "os.spawn", "subprocess.", "shutil.", "socket.", "sqlite3.connect"),
+)
+WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC
+_experimenting: set[int] = set()  # threads
+
+
+class _Inert:
+    """Stands in for whatever draws or displays."""
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("__"):
+            raise AttributeError(name)
+        return self
+
+    def __call__(self, *args: Any, **kwargs: Any) -> "_Inert":
+        return self
+
+    def __iter__(self) -> Iterator["_Inert"]:
+        return iter((self, self))  # as in `fig, ax = plt.subplots()`
+
+
+INERT = _Inert()
+
+
+def is_outward(value: Any) -> bool:
+    home = value.__name__ if isinstance(value, ModuleType) else getattr(value, "__module__", "")
+    return str(home).startswith(OUTWARD)
+
+
+def quiet_builtins(given: dict[str, Any]) -> dict[str, Any]:
+    def quiet_import(name: str, *args: Any, **kwargs: Any) -> Any:
+        return INERT if name.startswith(OUTWARD) else builtins.__import__(name, *args, **kwargs)
+
+    def nothing(*args: Any, **kwargs: Any) -> None:
+        return None
+
+    silenced = dict.fromkeys(("print", "display", "input", "breakpoint", "exit", "quit"), nothing)
+    return given | silenced | {"__import__": quiet_import}
+
+
+@contextmanager
+def isolated() -> Iterator[None]:
+    _guard_files()
+    states, sink = (random.getstate(), np.random.get_state()), io.StringIO()
+    _experimenting.add(threading.get_ident())
+    collects = gc.isenabled()
+    gc.disable()  # one walk through all the libraries would take a tenth of the time
+    try:
+        with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
+            with redirect_stdout(sink), redirect_stderr(sink), np.printoptions():
+                yield
+    finally:
+        _experimenting.discard(threading.get_ident())
+        if collects:
+            gc.enable()
+        random.setstate(states[0])
+        np.random.set_state(states[1])
+
+
+@cache
+def _guard_files() -> None:
+    """Python cannot remove such a hook, so there is one, and it sleeps between experiments."""
+
+    def refuse(event: str, args: tuple[Any, ...]) -> None:
+        if not _experimenting or threading.get_ident() not in _experimenting:
+            return
+        if event.startswith(CHANGING) or (event == "open" and args[2] & WRITING):
+            raise PermissionError("an experiment changes nothing outside itself")
+
+    sys.addaudithook(refuse)

@@ -1,0 +1,196 @@
+"""Choosing the edits worth a run, by working each one out on the values that the code had."""
+
+import ast
+import re
+from collections import defaultdict
+from collections.abc import Hashable, Iterator
+from contextlib import suppress
+from functools import partial
+from types import ModuleType
+from typing import Any
+
+from lecture_lib.locate.bench import Bench
+from lecture_lib.locate.call_rewrites import bracket_rewrites, call_rewrites, index_rewrites
+from lecture_lib.locate.edits import Change, Edit
+from lecture_lib.locate.patterns import filled
+from lecture_lib.locate.program import CELL_LINES, span_of
+from lecture_lib.locate.replay import Replay
+from lecture_lib.locate.rewrites import TRAPS, VARIABLE, WIDE, Rewrite, Surroundings, rewrites
+from lecture_lib.locate.right_values import RightValues, is_telling, key_of
+from lecture_lib.locate.statement_edits import is_print, statement_edits
+from lecture_lib.locate.tracing import Tracer
+
+RIGHT_ALREADY = 1.5  # added to the cost of changing a value that a right answer has too
+MAY_MATTER_LATER = 1.0  # and of a change that made no difference in the sampled rounds
+IN_A_HELPER = 0.7
+GROWING = ("comb", "perm", "factorial", "pow", "product", "combinations", "permutations")
+SMALL_STEP = re.compile(r"[-\d.]+|-?_a( [-+] (1|_b))?|_b - _a")
+PROMISE = 0.3  # times the cost, for a change that gives a right value
+
+
+class Screening:
+    """Of the program as it stands now, on the probe."""
+
+    def __init__(self, bench: Bench, right: RightValues) -> None:
+        self.bench, self.right = bench, right
+        self.tracer = Tracer(bench.program)
+        self.trace = self.tracer.record()
+        self.tried = bench.run_probe()
+        self.replay = Replay(bench, self.tracer, self.trace)
+        self.known = bench.program.globals["__builtins__"] | bench.program.globals
+        self._shares = {
+            node: right.share([key_of(value) for value in values[:4]])
+            for node, values in self.trace.values.items()
+            if any(map(is_telling, values[:4]))
+        }
+        self._steady = {*bench.probe.case.args}
+        self._set_once = self.tracer.set_once()
+        self._surroundings: dict[ast.expr, Surroundings] = {}
+
+    def edits(self) -> list[Edit]:
+        found = list(statement_edits(self.bench.program.tree))
+        for part in self.tracer.parents:
+            if isinstance(part, ast.Subscript) and isinstance(part.ctx, ast.Store):
+                found += [self._edit([part], r, r.cost) for r in index_rewrites(part)]
+        alike = defaultdict(list)
+        for node in self.tracer.nodes:
+            if self.trace.scopes.get(self.tracer.roots[node]) and not self._is_inert(node):
+                alike[ast.dump(node)].append(node)
+        for twins in alike.values():
+            for node in twins:
+                self.bench.mind_the_time()
+                found += self._edits_of(node, twins if node is twins[0] else [])
+        return sorted(found, key=lambda edit: edit.cost + edit.delay)
+
+    def _is_inert(self, node: ast.expr) -> bool:
+        is_module = isinstance(self.trace.values.get(node, [0])[0], ModuleType)
+        return is_module or is_print(self.tracer.statement_of(node))
+
+    def _rewrites(self, node: ast.expr, value: Any) -> Iterator[Rewrite]:
+        root = self.tracer.roots[node]
+        if root not in self._surroundings:
+            scope, helpers = self.trace.scopes[root][0], self.bench.program.helpers
+            self._surroundings[root] = Surroundings(
+                scope, self.known, helpers, self.bench.suite.is_plain
+            )
+        around = self._surroundings[root]
+        yield from rewrites(node, value, around)
+        if isinstance(node, ast.Call):
+            yield from call_rewrites(node, around)
+        elif isinstance(node, ast.Subscript):
+            yield from index_rewrites(node)
+        elif isinstance(node, ast.BinOp):
+            yield from bracket_rewrites(node)
+
+    def _edits_of(self, node: ast.expr, twins: list[ast.expr]) -> Iterator[Edit]:
+        own = self.trace.values.get(node, [None])[0]
+        runs_once = self.trace.entered[self.tracer.roots[node]] == 1
+        is_right = self._shares.get(node) is not None and not self.tracer.only_reshapes(
+            node, self.trace
+        )
+        extra = RIGHT_ALREADY * is_right + IN_A_HELPER * (node.lineno > CELL_LINES)
+        unchanged = self.replay.rewritten(node, Rewrite("_a", {"_a": node}, "", 0), own)
+        outcomes = {_identity(unchanged)} if unchanged else set()
+        is_touchy = self._could_explode(node)
+        for rewrite in sorted(self._rewrites(node, own), key=lambda r: r.cost):
+            if (
+                is_touchy
+                and not SMALL_STEP.fullmatch(rewrite.template)
+                and rewrite.template not in self._steady
+            ):
+                continue
+            values = self.replay.rewritten(node, rewrite, own)
+            if not values or self._could_hold_itself(node, rewrite):
+                continue
+            outcome, cost = _identity(values), rewrite.cost + extra
+            if None not in outcome and outcome in outcomes and rewrite.fault not in TRAPS:
+                # On other inputs, or in later rounds, a near thing may differ after all.
+                if rewrite.cost > 1.5 or (runs_once and is_telling(values[0])):
+                    continue
+                cost += MAY_MATTER_LATER
+            outcomes.add(outcome)
+            share = self._promise(node, rewrite, values)
+            if share:
+                cost = PROMISE * rewrite.cost + (1 - share) / 2 + extra / 3
+            elif share is None or rewrite.cost >= WIDE:
+                continue
+            yield self._edit([node], rewrite, cost, bool(share))
+            if len(twins) > 1 and (share or rewrite.cost < 2):
+                yield self._edit(twins, rewrite, cost + 0.2, bool(share))
+
+    def _promise(self, node: ast.expr, rewrite: Rewrite, values: list[Any]) -> float | None:
+        """How far a right answer's work the change reaches, if further than before.
+
+        None if it makes the expression around it fail.
+        """
+        best, simplifies = 0.0, rewrite.template in rewrite.parts
+        steps = self.replay.outwards(node, values) if rewrite.cost < WIDE else [(node, values)]
+        for above, results in steps:
+            if not results:
+                return None
+            share = self.right.share([key_of(result) for result in results])
+            if share and share > best and any(map(is_telling, results)):
+                before = max(self._shares.get(part) or 0 for part in ast.walk(above))  # type: ignore[call-overload]
+                is_mended = simplifies and above is node and self._shares.get(node) is None
+                if share > before or (is_mended and share == before):
+                    best = share
+        return best
+
+    def _could_explode(self, node: ast.AST) -> bool:
+        """Python cannot be interrupted while it works out a huge power or factorial."""
+        while isinstance(parent := self.tracer.parents[node], ast.expr):
+            if (
+                isinstance(parent, ast.BinOp)
+                and isinstance(parent.op, ast.Pow)
+                and node is parent.right
+            ):
+                return True
+            if isinstance(parent, ast.Call) and ast.unparse(parent.func).endswith(GROWING):
+                return True
+            node = parent
+        return False
+
+    def _could_hold_itself(self, node: ast.expr, rewrite: Rewrite) -> bool:
+        """NumPy never comes back from a list that is its own item."""
+        parent = self.tracer.parents[node]
+        method = getattr(getattr(parent, "func", None), "attr", "")
+        if not (
+            isinstance(parent, ast.Assign | ast.List | ast.Tuple) or method in ("append", "insert")
+        ):
+            return False
+        name = getattr(rewrite.parts.get(rewrite.template), "id", rewrite.template)
+        return isinstance(self.trace.scopes[self.tracer.roots[node]][0].get(name), list)
+
+    def _edit(
+        self, nodes: list[Any], rewrite: Rewrite, cost: float, promising: bool = False
+    ) -> Edit:
+        make = partial(_changes, [(self.tracer.parents[node], node) for node in nodes], rewrite)
+        span = rewrite.span or span_of(nodes[0])
+        fault = rewrite.fault + " The same stands further on." * (len(nodes) > 1)
+        # A variable only carries a fault from the line that set it.
+        is_carried = getattr(nodes[0], "id", None) in self._set_once and rewrite.fault != VARIABLE
+        rarity = (
+            rewrite.cost
+            + IN_A_HELPER * (nodes[0].lineno > CELL_LINES)
+            + (is_carried + (len(nodes) > 1)) / 2
+        )
+        return Edit(fault, rarity, span, make, rewrite.fault in TRAPS, "", promising, cost - rarity)
+
+
+def _changes(places: list[tuple[ast.AST, Any]], rewrite: Rewrite) -> list[Change]:
+    changes: list[Change] = []
+    for parent, node in places:
+        with suppress(SyntaxError):
+            new: Any = filled(rewrite.template, rewrite.parts, node)
+            if isinstance(getattr(node, "ctx", None), ast.Store):
+                new.ctx = ast.Store()
+            changes.append((parent, node, [new]))
+    return changes
+
+
+def _identity(values: list[Any]) -> tuple[Hashable, ...]:
+    """With the type and shape, which `key_of` overlooks."""
+    return tuple(
+        (key := key_of(v)) and (key, type(v), getattr(v, "shape", None), getattr(v, "dtype", None))
+        for v in values
+    )

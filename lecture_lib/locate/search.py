@@ -1,0 +1,161 @@
+"""The search for the fewest small edits after which every case is right."""
+
+import heapq
+import time
+from contextlib import suppress
+from collections.abc import Hashable, Iterator
+from itertools import count
+from typing import Any
+
+import numpy as np
+
+from lecture_lib.judge.compare import agree, as_numbers
+from lecture_lib.judge.diagnosis import Tried
+from lecture_lib.locate.bench import ENDLESS, Bench, OutOfTime
+from lecture_lib.locate.edits import Edit, applied
+from lecture_lib.locate.program import CELL_LINES
+from lecture_lib.locate.right_values import key_of
+from lecture_lib.locate.screening import Screening
+
+MOST_EDITS = 4
+ANOTHER_EDIT = 1.3  # the cost of going on from an edit that helped
+BLIND_PAIR = 1.6  # and of joining two edits, of which neither was seen to help
+PAIRED = 60
+HELPFUL = 12
+SECOND_THOUGHTS = 0.12  # seconds
+Chain = tuple[Edit, ...]
+
+
+class Search:
+    def __init__(self, bench: Bench) -> None:
+        self.bench = bench
+        self.right = bench.right_values(bench.probe.case)
+        self._queue: list[tuple[float, int, Chain, Any]] = []
+        self._order = count()
+        self._results: set[Hashable] = set()
+        self._harmless: list[Edit] = []
+        self._helpful: list[Edit] = []
+
+    def repair(self) -> Chain:
+        """Empty if there is none. Raises `OutOfTime`."""
+        self._branch((), 0)
+        while self._queue:
+            cost, _, chain, before = heapq.heappop(self._queue)
+            if before is None:
+                self._branch(chain, cost)
+                continue
+            tried, right = self.bench.try_edits(chain)
+            if right == len(self.bench.cases):
+                return self._likeliest(chain)
+            if tried and len(chain) < MOST_EDITS:
+                self._follow_up(chain, cost, tried, right, before)
+        return ()
+
+    def most_helpful(self) -> Edit | None:
+        """The edit that mends most of the failed cases, if it mends half and spoils none."""
+        best, fewest = None, len(self.bench.failed) // 2 + 1
+        for edit in sorted(self._helpful, key=lambda edit: edit.cost)[:HELPFUL]:
+            wrong = self.bench.wrong_cases([edit])
+            if len(wrong) < fewest and wrong <= {id(tried.case) for tried in self.bench.failed}:
+                best, fewest = edit, len(wrong)
+        return best
+
+    def _likeliest(self, found: Chain) -> Chain:
+        """The first repair may only make up, further down, for a commoner mistake above."""
+        self.bench.deadline = min(self.bench.deadline, time.perf_counter()) + SECOND_THOUGHTS
+        with suppress(OutOfTime):
+            found = self._fewest(found)
+            untried = (chain for *_, chain, before in self._queue if before is not None)
+            rivals = [chain for chain in untried if _rarity(chain) < _rarity(found)]
+            for chain in sorted(rivals, key=_rarity):
+                if self.bench.try_edits(chain)[1] == len(self.bench.cases):
+                    return self._fewest(chain)
+        return found
+
+    def _push(self, cost: float, chain: Chain, before: Any) -> None:
+        heapq.heappush(self._queue, (cost, next(self._order), chain, before))
+
+    def _branch(self, chain: Chain, cost: float) -> None:
+        with applied(chain):
+            screening = Screening(self.bench, self.right)
+            edits = screening.edits()
+        before = self._standing(screening.tried, 0)
+        self._results.add(self._result(screening.tried))
+        for edit in edits:
+            self._push(
+                cost + (edit.cost + edit.delay) * (0.6 if chain else 1), (*chain, edit), before
+            )
+
+    def _follow_up(
+        self, chain: Chain, cost: float, tried: Tried, right: int, before: float
+    ) -> None:
+        result, edit = self._result(tried), chain[-1]
+        is_new = result not in self._results
+        self._results.add(result)
+        gain = self._standing(tried, right) - before
+        if len(chain) == 1 and tried.right:
+            self._helpful.append(edit)
+        if edit.is_promising and (is_new or tried.outcome.error) and gain > -1:
+            self._push(cost + ANOTHER_EDIT - min(gain, 1) / 2, chain, None)
+        elif is_new and gain > 0.05:
+            self._push(cost + ANOTHER_EDIT + 0.8 - min(gain, 1.3), chain, None)
+        if len(chain) == 1 and is_new and not tried.outcome.error and len(self._harmless) < PAIRED:
+            for other in self._harmless:
+                if other.span != edit.span:
+                    self._push(other.cost + edit.cost + BLIND_PAIR, (other, edit), np.inf)
+            self._harmless.append(edit)
+
+    def _result(self, tried: Tried) -> Hashable:
+        if tried.outcome.error:
+            return tried.outcome.error, self.bench.last_line
+        parts = tried.value if isinstance(tried.value, tuple) else (tried.value,)
+        return tuple(
+            (key_of(part), getattr(part, "shape", None)) for part in parts
+        ), tried.complaint
+
+    def _standing(self, tried: Tried, right: int) -> float:
+        """How near it is to right: ending, then the shape, the entries, and the other cases."""
+        if tried.outcome.error:
+            return (
+                0
+                if tried.outcome.error == ENDLESS
+                else self.bench.lines_run / (self.bench.lines_run + 4)
+            )
+        if tried.right:
+            return 4 + right / len(self.bench.cases)
+        return 1.5 + float(np.mean([*_likeness(tried.value, tried.case.expected)]))
+
+    def _fewest(self, chain: Chain) -> Chain:
+        for edit in chain if len(chain) > 1 else ():
+            rest = tuple(other for other in chain if other is not edit)
+            if self.bench.try_edits(rest)[1] == len(self.bench.cases):
+                return self._fewest(rest)
+        return chain
+
+
+def _rarity(chain: Chain) -> float:
+    return sum(edit.cost + 1 + edit.span[0] % CELL_LINES / 1000 for edit in chain)
+
+
+def _likeness(got: Any, expected: Any) -> Iterator[float]:
+    """From 0 to 2, for each part of a result."""
+    if (
+        isinstance(expected, tuple | dict)
+        and type(got) is type(expected)
+        and len(got) == len(expected) > 0
+    ):
+        for key in expected if isinstance(expected, dict) else range(len(expected)):
+            yield from _likeness(got.get(key) if isinstance(got, dict) else got[key], expected[key])
+        return
+    ours, theirs = as_numbers(got), as_numbers(expected)
+    if ours is None or theirs is None or ours.shape != theirs.shape or not ours.size:
+        alike = (
+            isinstance(got, str | list)
+            and type(got) is type(expected)
+            and len(got) == len(expected)
+        )
+        yield 0.3 * (got is not None) + 0.5 * alike
+        return
+    ratios = (ours / theirs)[theirs != 0]
+    scaled = ratios.size > 1 and 0 < abs(ratios[0]) < np.inf and np.allclose(ratios, ratios[0])
+    yield 1 + max(agree(ours, theirs, 1e-5).mean(), 0.9 * scaled)
