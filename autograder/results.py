@@ -6,6 +6,8 @@ from pathlib import Path
 from typing import Any, Literal
 
 from autograder.files import write_atomically
+from lecture_lib.judge.records import Place
+from lecture_lib.messages import place_text
 
 StudentStatus = Literal["graded", "needs_review", "not_graded"]
 
@@ -17,6 +19,17 @@ class ExerciseResult:
     max_score: float
     message: str = ""  # safe to show to the student
     cause: str = ""  # the same text for everyone who made this mistake
+    places: list[Place] = field(default_factory=list)  # the student's lines that it points to
+    conclusion: str = ""
+
+    @property
+    def line(self) -> str | None:
+        return self.places[0].line if self.places else None
+
+    @property
+    def details(self) -> list[str]:
+        """What follows the message, as lines of plain text."""
+        return "\n".join([*map(place_text, self.places), self.conclusion]).strip("\n").splitlines()
 
 
 @dataclass
@@ -44,7 +57,7 @@ def write_json(path: Path, assignment: str, results: dict[str, StudentResult]) -
     """The documented form of `--json`."""
 
     def public(result: StudentResult) -> dict[str, Any]:
-        shown = ("status", "score", "max_score", "message")
+        shown = ("status", "score", "max_score", "message", "line")
         return {
             "status": result.status,
             "score": result.score,

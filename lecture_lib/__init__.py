@@ -2,6 +2,9 @@
 
 from lecture_lib.checking import check, hint, ready
 from lecture_lib.gradients import gradient_check, numerical_gradient
+from lecture_lib.history import explain_missing_answers
 from lecture_lib.sliders import slider
+
+explain_missing_answers()
 
 __all__ = ["check", "gradient_check", "hint", "numerical_gradient", "ready", "slider"]

@@ -56,8 +56,9 @@ def examine(suite: Suite, answers: LocalAnswers) -> Verdict:
     if verdict.status not in ("passed", "accepted") and not suite.form:
         from lecture_lib.locate.finding import locate
 
-        seconds = SEARCH_SECONDS * (AFTER_A_TIMEOUT if verdict.status == "timeout" else 1)
-        finding = locate(suite, answers.namespace, seconds)
+        timed_out = verdict.status == "timeout"
+        seconds = SEARCH_SECONDS * (AFTER_A_TIMEOUT if timed_out else 1)
+        finding = locate(suite, answers.namespace, seconds, timed_out)
     _findings[suite.name] = answers.namespace.get(suite.name), finding
     verdict = with_finding(verdict, finding)
     notes = [f"{unread} This is about the version before." * bool(unread), verdict.message]
@@ -187,7 +188,7 @@ def _against_own_loss(suite: Suite, answers: LocalAnswers, verdict: Verdict) -> 
         return (
             ""
             if verdict.places
-            else f"Finite differences of your `{loss}` give the expected values, so the gradient is the one that is off."
+            else f"Finite differences of your `{loss}` are as expected, so the gradient is the one that is off."
         )
     if same(tried.value, measured, NUMERIC_TOLERANCE):
         return (

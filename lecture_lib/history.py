@@ -3,9 +3,11 @@
 import ast
 import difflib
 import re
+import sys
 from types import FunctionType
 from typing import Any
 
+from lecture_lib import messages
 from lecture_lib.stored_suites import outlines
 
 
@@ -40,3 +42,19 @@ def why_missing(name: str, namespace: dict[str, Any]) -> str:
     for other in difflib.get_close_matches(name, own, n=1, cutoff=0.85):
         return f"You have a function called `{other}`, but the check looks for `{name}`."
     return failed_definition(name, namespace)
+
+
+def explain_missing_answers() -> None:
+    """`check(f)` fails before it is called if there is no `f`, so the kernel has to explain."""
+    shell: Any = getattr(sys.modules.get("IPython"), "get_ipython", lambda: None)()
+    if hasattr(shell, "kernel") and not shell.custom_exceptions:
+        shell.set_custom_exc((NameError,), _on_name_error)
+
+
+def _on_name_error(shell: Any, kind: type, error: NameError, *_: Any, **__: Any) -> None:
+    if error.name not in outlines():
+        return shell.showtraceback()
+    why = why_missing(error.name, shell.user_ns) or "Run the cell that defines it, then this one."
+    messages.show(messages.card(messages.GREY, f"There is no `{error.name}` yet", why))
+    # It stays an error, or nbgrader would give a test cell full marks.
+    shell._showtraceback(kind, error, [f"NameError: {error}"])

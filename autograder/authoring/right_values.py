@@ -22,6 +22,12 @@ SLOWEST_STYLE = 100  # times the reference's time
 
 
 def add_right_values(assignment: Assignment, suite: Suite) -> None:
+    if not suite.form:
+        with assignment.surroundings.entered():
+            _record(assignment, suite)
+
+
+def _record(assignment: Assignment, suite: Suite) -> None:
     """On the smallest cases of each aspect."""
     bodies = assignment.solution_body(suite.name), *assignment.exercises[suite.name].right
     namespaces = (assignment.namespace_with(suite.name, body) for body in bodies)

@@ -52,7 +52,7 @@ def results_json(result: StudentResult) -> dict[str, Any]:
                 "score": exercise.score,
                 "max_score": exercise.max_score,
                 "status": "passed" if exercise.status == "passed" else "failed",
-                "output": exercise.message,
+                "output": "\n".join([exercise.message, *exercise.details]),
                 "output_format": "text",
                 "visibility": "visible",
             }

@@ -55,8 +55,11 @@ def lab(words: tuple[str, ...]) -> None:
 def check(notebooks: tuple[Path, ...], json_file: Path | None) -> None:
     """Grade your own notebooks with the full tests. Exits with 0 only on full automatic marks."""
     from autograder.grading.submission import release_launcher
-    from autograder.study.own_work import grade_own
+    from autograder.study.own_work import assignment_of, grade_own
 
+    assignments = {assignment_of(path) for path in notebooks} - {""} if json_file else set()
+    if len(assignments) > 1 or (json_file and len({p.stem for p in notebooks}) < len(notebooks)):
+        raise CourseError("--json takes notebooks of one assignment, each with a name of its own.")
     works = [grade_own(path) for path in notebooks]
     release_launcher()
     for path, work in zip(notebooks, works):
@@ -73,15 +76,12 @@ def check(notebooks: tuple[Path, ...], json_file: Path | None) -> None:
             click.echo(
                 printable(f"  {SIGNS[exercise.status]:9}{points:7} {name}  {message}").rstrip()
             )
+            for line in exercise.details:
+                click.echo(printable(f"{'':15}{line}"))
         for note in result.notes:
             click.echo(printable(f"  Note: {note}"))
     if json_file:
-        assignments = {work.assignment for work in works} - {""}
         results = {path.stem: work.result for path, work in zip(notebooks, works)}
-        if len(assignments) > 1 or len(results) < len(works):
-            raise CourseError(
-                "--json takes notebooks of one assignment, each with a name of its own."
-            )
         write_json(json_file, "".join(assignments), results)
     sys.exit(0 if all(work.result.score == work.result.max_score for work in works) else 1)
 

@@ -1,7 +1,8 @@
 """What may be shown of a run. Text from a process that has seen a hidden input never is.
 
 Where there was such text, the notebook is run once more in a new process that is given only the
-visible inputs, and what it says there is shown instead.
+visible inputs, and what it says there is shown instead. That process also looks for the line at
+fault, once the score is settled.
 """
 
 from dataclasses import dataclass
@@ -23,7 +24,9 @@ def disclose(trials: Trials, tests: list[Step], fresh: Run) -> Disclosed:
     """The cells' outputs and these tests' results. `fresh` starts a process only if it is used."""
     examiners = trials.needs.examiners
     shown = Disclosed({test: trials.best[test] for test in tests}, dict(trials.run.outputs))
-    doubtful = [test for test in tests if trials.best[test].may_tell]
+    doubtful = [
+        test for test in tests if trials.best[test].may_tell or trials.best[test].wants_line
+    ]
     wanted = {trials.best[test].after for test in doubtful}
     wanted |= {step for step in trials.exposed if trials.run.outputs[step]}
     end = max((n + 1 for n, step in enumerate(trials.steps) if step in wanted), default=0)

@@ -13,9 +13,12 @@ from autograder.grading.sanitize import Outputs, errors_in, safe_outputs
 from autograder.grading.session import Session
 from autograder.grading.steps import Rebuilt, Step
 from autograder.results import ExerciseResult
+from lecture_lib.judge.diagnosis import KNOWN
+from lecture_lib.judge.findings import with_finding
 from lecture_lib.judge.records import Suite, Verdict
 from lecture_lib.messages import verdict_bundle
 
+FAILURES = ("failed", "partial", "timeout")
 BUILT_IN_ERRORS = {name for name in vars(builtins) if name.endswith("Error")}
 
 
@@ -29,6 +32,7 @@ class Trial:
     verdict: Verdict = field(default_factory=lambda: Verdict("failed"))
     outputs: Outputs = field(default_factory=list)
     may_tell: bool = False  # its text could give a hidden input away
+    wants_line: bool = False  # it failed, and no cause is known
 
 
 class Examiner(Protocol):
@@ -84,7 +88,12 @@ class JudgingExaminer:
             verdict.status, verdict.points(points), points, verdict.message, verdict.cause
         )
         may_tell = self.sends_hidden and self._may_tell(verdict, session.heard_text)
-        return Trial(result, after, statuses, verdict, may_tell=may_tell)
+        is_unexplained = verdict.status in FAILURES and not self._known(verdict)
+        wants_line = is_unexplained and any(a.traced for a in self.visible.aspects)
+        return Trial(result, after, statuses, verdict, may_tell=may_tell, wants_line=wants_line)
+
+    def _known(self, verdict: Verdict) -> str:
+        return next((m.says for m in self.suite.mistakes if m.says == verdict.cause), "")
 
     def _may_tell(self, verdict: Verdict, heard_text: bool) -> bool:
         if verdict.status in ("passed", "unattempted", "timeout"):
@@ -104,23 +113,49 @@ class JudgingExaminer:
         return []
 
     def retold(self, trial: Trial, session: Session, rehearsed: Outputs | None) -> Trial:
-        suite, visible = self.suite, _verdict_on(self.visible, session, trial.statuses)
-        known = next((m.says for m in suite.mistakes if m.says == trial.verdict.cause), "")
-        message, cause = visible.message, visible.cause
-        if visible.status == "passed":
-            failed = [a for a in suite.aspects if not trial.verdict.aspects.get(a.name, True)][:1]
-            cause = "It is right on the check's own inputs, but not on others of the same kind."
-            kinds = [f"They test: {aspect.name}. {aspect.advice}".strip() for aspect in failed]
-            raised = _built_in_error(trial.result.message)
-            message = " ".join([cause, *kinds, *([f"It raised {raised}."] if raised else [])])
+        verdict = trial.verdict  # a timeout's words are our own, and it would only come again
+        if verdict.status != "timeout":
+            verdict = _verdict_on(self.visible, session, trial.statuses)
+        if verdict.status == "passed":
+            verdict = self._only_on_hidden_inputs(trial)
+        elif trial.wants_line and self._stands_alone(trial, session):
+            verdict = with_finding(
+                verdict, session.locate(self.visible, verdict.status == "timeout")
+            )
+        message, known = verdict.message, self._known(trial.verdict)
         if known and known not in message:
-            message = f"Likely cause: {known} {message}"
-        return replace(trial, result=replace(trial.result, message=message, cause=known or cause))
+            message = f"{KNOWN}{known} {message}"
+        told = replace(
+            trial.result,
+            message=message,
+            cause=known or verdict.cause,
+            places=verdict.places,
+            conclusion=verdict.conclusion,
+        )
+        return replace(trial, result=told)
+
+    def _only_on_hidden_inputs(self, trial: Trial) -> Verdict:
+        failed = [a for a in self.suite.aspects if not trial.verdict.aspects.get(a.name, True)][:1]
+        cause = "It is right on the check's own inputs, but not on others of the same kind."
+        kinds = [f"They test: {aspect.name}. {aspect.advice}".strip() for aspect in failed]
+        raised = _built_in_error(trial.result.message)
+        message = " ".join([cause, *kinds, *([f"It raised {raised}."] if raised else [])])
+        return Verdict("failed", message=message, cause=cause)
+
+    def _stands_alone(self, trial: Trial, session: Session) -> bool:
+        """On a wrong helper, an experiment would blame this answer for the helper's fault."""
+        try:
+            described = session.describe(self.suite.name)
+        except Stopped:
+            return False
+        used = {*described.functions, *described.variables} & {*self.suite.earlier}
+        return all(trial.statuses.get(name, "passed") in ("passed", "partial") for name in used)
 
     def outputs(self, trial: Trial) -> Outputs:
         result = trial.result
         status = "failed" if result.status == "failed" else trial.verdict.status
         verdict = Verdict(status, message=result.message, aspects=trial.verdict.aspects)
+        verdict.places, verdict.conclusion = result.places, result.conclusion
         card = {"data": verdict_bundle(self.suite.name, verdict), "metadata": {}}
         return [{"output_type": "display_data", **card}, *_score_output(result.score)]
 

@@ -76,6 +76,7 @@ def explain_losses(
             result.message, result.cause = fault, fault.partition(":")[0].rstrip(".") + "."
         else:
             continue
+        result.places, result.conclusion = [], ""
         if result.status == "unattempted":
             result.status = "failed"
     needs.book.concerns += [

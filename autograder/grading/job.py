@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from autograder.authoring.assignment import Assignment
+from autograder.authoring.right_values import add_right_values
 from autograder.authoring.suites import VISIBLE_SEED, draw_suites
 from autograder.cells import Cell
 from autograder.names import imported_modules, names_in
@@ -77,6 +78,8 @@ class Job:
                 )
                 for name, suite in draw_suites(authored, VISIBLE_SEED, catalogue=False).items()
             }
+        for suite in self.visible_suites.values() if catalogue else ():
+            add_right_values(authored, suite)
 
     def modules(self) -> tuple[str, ...]:
         """What is worth importing once for everyone."""

@@ -2,9 +2,11 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
+import msgspec
 import numpy as np
 
 from autograder.cells import joined
@@ -13,8 +15,11 @@ from autograder.grading.sanitize import Outputs, safe_outputs
 from autograder.sandbox.launcher import Launcher
 from autograder.sandbox.process import STARTUP_SECONDS, Process
 from lecture_lib.judge.answers import ERROR_LIMIT, PRINT_LIMIT
-from lecture_lib.judge.records import Description, Outcome, Portable
+from lecture_lib.judge.records import Description, Finding, Outcome, Portable, Suite
 from lecture_lib.judge.structures import plain
+
+LOCATE_SECONDS = 0.3
+FINDING_LIMIT = 6000  # characters
 
 
 class Reference:
@@ -115,6 +120,17 @@ class Session:
             o.error or o.line or o.printed or not _is_numeric(o.value) for o in outcomes
         )
         return outcomes
+
+    def locate(self, visible: Suite, timed_out: bool) -> Finding:
+        """Only for a process that has seen no secret: all that it says is shown."""
+        self._allow(self.limits.exercise_seconds)
+        try:
+            found = self._request(
+                "locate", replace(visible, mistakes=[], hints=[]), LOCATE_SECONDS, timed_out
+            )
+            return msgspec.convert(found, Finding) if len(str(found)) < FINDING_LIMIT else Finding()
+        except (Stopped, msgspec.ValidationError):
+            return Finding()
 
     @contextmanager
     def borrowing(self, names: list[str]) -> Iterator[None]:

@@ -7,7 +7,7 @@ import jinja2
 from markupsafe import Markup
 
 from autograder.wording import counted, number
-from lecture_lib.messages import inline_html
+from lecture_lib.messages import inline_html, place_html
 
 _environment = jinja2.Environment(
     loader=jinja2.PackageLoader("autograder.pages"),
@@ -18,7 +18,11 @@ _environment = jinja2.Environment(
     keep_trailing_newline=True,
 )
 _environment.filters.update(
-    number=number, counted=counted, shell=shlex.quote, prose=lambda text: Markup(inline_html(text))
+    number=number,
+    counted=counted,
+    shell=shlex.quote,
+    prose=lambda text: Markup(inline_html(text)),
+    marked=lambda place: Markup(place_html(place)),
 )
 
 

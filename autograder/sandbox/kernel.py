@@ -6,6 +6,7 @@ import io
 import os
 import random
 import sys
+from dataclasses import asdict
 from types import ModuleType
 from typing import IO, Any
 
@@ -16,7 +17,8 @@ from autograder.sandbox.shell import OUTPUTS, Output, make_shell
 from lecture_lib import lessons
 from lecture_lib.judge import codec
 from lecture_lib.judge.answers import LocalAnswers
-from lecture_lib.judge.records import Portable
+from lecture_lib.judge.records import Case, DrawnAspect, Portable, Suite
+from lecture_lib.locate.finding import locate
 
 RESULT_BYTES = 2**21
 COMPARING_MODULES = ("builtins", "math", "numpy", "numpy.linalg", "numpy.testing", "unittest")
@@ -56,6 +58,10 @@ class Kernel:
             self.shell.run(REHEARSAL, keep_going=True)
             self.describe("rehearsal")
             codec.loads(codec.dumps(self.call("rehearsal", [[np.ones((2, 2))], [None]])))
+        wrong = DrawnAspect(
+            "", 1, "", [Case({"x": np.eye(2) + 1}, np.array(0.1))] * 2, traced=[0, 1]
+        )
+        self.locate(Suite("rehearsal", 1, [], [wrong], [], [], [], 1e-5, []), 0.04)
         self.shell.run("del rehearsal\n0", keep_going=True)
         if draw:
             self.shell.run(FIRST_FIGURE, keep_going=True)
@@ -68,6 +74,7 @@ class Kernel:
             self.run_test,
             self.call,
             self.describe,
+            self.locate,
             self.borrow,
             self.fetch,
         )
@@ -108,6 +115,9 @@ class Kernel:
 
     def describe(self, name: str) -> dict[str, Any]:
         return vars(self.answers.describe(name))
+
+    def locate(self, suite: Suite, seconds: float, timed_out: bool = False) -> dict[str, Any]:
+        return asdict(locate(suite, self.shell.user_ns, seconds, timed_out))
 
     def borrow(self, functions: dict[str, Any]) -> None:
         """Put the notebook's own functions back, then let these stand in."""

@@ -7,7 +7,7 @@ from pathlib import Path
 from autograder.authoring.assignment import Assignment
 from autograder.cells import read_cells
 from autograder.files import files_under
-from autograder.grading.intake import Upload, add_files, take_in
+from autograder.grading.intake import Intake, Upload, add_files, take_in
 from autograder.grading.job import Job, Template
 from autograder.grading.submission import grade_intake, launcher_for
 from autograder.places import PACKAGED
@@ -52,12 +52,20 @@ def _job(name: str, catalogue: bool) -> Job:
     return job
 
 
-def grade_own(path: Path, score_only: bool = False) -> OwnWork:
-    """With `score_only`, known mistakes go unnamed and a blank notebook is not run."""
+def _read(path: Path) -> tuple[Upload, Intake]:
     upload, limits = Upload(), _policy().limits
     if upload.admits(path.name, path.stat().st_size, limits):
         upload.files[path.name] = path.read_bytes()
-    intake = take_in(upload, _templates(), limits)
+    return upload, take_in(upload, _templates(), limits)
+
+
+def assignment_of(path: Path) -> str:
+    return next(iter(_read(path)[1].notebooks), "")
+
+
+def grade_own(path: Path, score_only: bool = False) -> OwnWork:
+    """With `score_only`, no mistake is named or looked for, and a blank notebook is not run."""
+    (upload, intake), limits = _read(path), _policy().limits
     if not intake.notebooks:
         return OwnWork(
             "", StudentResult(0, failure=" ".join(intake.problems[:1]) or "It is a hidden file.")

@@ -14,22 +14,18 @@ def with_finding(verdict: Verdict, finding: Finding) -> Verdict:
     idle = [in_line(place.line) for place in finding.places]
     if finding.repair:
         idle += verdict.guesses
-    if finding.is_trap:  # values alike may have another cause than the one that is known
+    is_known = verdict.message.startswith(KNOWN)
+    if finding.is_trap and is_known and verdict.status == "failed":
+        # Values alike may have another cause than the one that is known.
         idle.append(f"{KNOWN}{verdict.cause}")
     message = verdict.message
     for words in idle:
         message = message.replace(words, "")
-    cause = verdict.cause
-    if (
-        finding.repair
-        and not verdict.message.startswith(KNOWN)
-        and (finding.is_trap or cause.startswith(NO_PATTERN))
-    ):
-        cause = finding.places[0].fault
+    is_explained = finding.is_trap and len(finding.places) == 1
     return replace(
         verdict,
         message=re.sub(r"(?<=\.) +", " ", message).strip() or NO_PATTERN,
-        cause=cause,
+        cause=finding.places[0].fault if is_explained else verdict.cause,
         places=finding.places,
         conclusion=f"{finding.proof} {finding.progress}".strip(),
     )

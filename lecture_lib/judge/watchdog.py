@@ -21,6 +21,7 @@ class Overdue(BaseException):
 def time_limit(seconds: float) -> Iterator[Callable[[], None]]:
     """Raises `Overdue` inside the block, until it ends. Gives a way to start the time anew."""
     thread, done, turn = threading.get_ident(), threading.Event(), threading.Lock()
+    caller = sys._getframe(2)
     wall, work = time.monotonic(), time.process_time()
 
     def renew() -> None:
@@ -29,7 +30,10 @@ def time_limit(seconds: float) -> Iterator[Callable[[], None]]:
 
     def watch() -> None:
         while not done.wait(GLANCE):
-            if _is_preparing(thread):
+            stack = [frame for frame, _ in traceback.walk_stack(sys._current_frames().get(thread))]
+            if caller not in stack:  # an earlier interruption fell on the way out
+                return
+            if any(sign in frame.f_code.co_filename for frame in stack for sign in PREPARING):
                 renew()
             waited, worked = time.monotonic() - wall, time.process_time() - work
             with turn:
@@ -43,8 +47,3 @@ def time_limit(seconds: float) -> Iterator[Callable[[], None]]:
     finally:
         with turn:
             done.set()
-
-
-def _is_preparing(thread: int) -> bool:
-    frames = traceback.walk_stack(sys._current_frames().get(thread))
-    return any(sign in frame.f_code.co_filename for frame, _ in frames for sign in PREPARING)

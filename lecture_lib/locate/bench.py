@@ -1,5 +1,6 @@
 """Running a program, as it is or edited, on the cases that its check failed."""
 
+import math
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -18,6 +19,7 @@ from lecture_lib.locate.right_values import RightValues
 
 ENDLESS = "it does not end"
 AMPLE_LINES = 40_000
+PROBE_SECONDS = 0.03  # numbers that double in length each round need few lines
 FEW_LINES = 1_500
 
 
@@ -40,7 +42,7 @@ class Bench:
         self.lines_run = self.last_line = 0
         self.lines_allowed = FEW_LINES
 
-    def find_failures(self) -> bool:
+    def find_failures(self, timed_out: bool) -> bool:
         """Settle on the first aspect that fails or, failing that, on the blemishes."""
         self.program.load(self.program.compiled())
         tried: list[Tried] = []
@@ -49,7 +51,7 @@ class Bench:
             for case in sorted(aspect.cases, key=lambda case: size_of(list(case.args.values()))):
                 self.cases.append((aspect.watch, case))
             for watch, case in self.cases[len(tried) :]:
-                tried.append(self.run(watch, case, AMPLE_LINES))
+                tried.append(self.run(watch, case, AMPLE_LINES if timed_out else math.inf))
                 if tried[-1].outcome.error == ENDLESS:
                     break
             if not all(each.right for each in tried):
@@ -63,8 +65,11 @@ class Bench:
         known = [each for each in self.failed if self.position(each.case) is not None]
         self.probe = known[:2][-1] if known else self.failed[0]
         self.watch = next(watch for watch, case in self.cases if case is self.probe.case)
-        if not self.run(self.watch, self.probe.case, AMPLE_LINES).outcome.error:
+        start = time.perf_counter()
+        if not self.probe.outcome.error:
+            self.run(self.watch, self.probe.case, math.inf)
             self.lines_allowed = max(FEW_LINES, 3 * self.lines_run)
+        self.probe_seconds = PROBE_SECONDS + 3 * (time.perf_counter() - start)
         return True
 
     def position(self, case: Case) -> int | None:
@@ -82,11 +87,11 @@ class Bench:
     def passes(self, tried: Tried) -> bool:
         return tried.right and not (self.strict and (tried.misshapen or tried.outcome.changed))
 
-    def run(self, watch: Watch, case: Case, lines: int) -> Tried:
+    def run(self, watch: Watch, case: Case, lines: float, seconds: float = math.inf) -> Tried:
         """The program must have been loaded."""
         self.mind_the_time()
         try:
-            with self.counting(lines):
+            with self.counting(lines, seconds):
                 args = list(case.args.values())
                 outcome = self.answers.call_once(self.suite.name, args, self.suite.driver)
         except Exhausted:
@@ -94,7 +99,7 @@ class Bench:
         return assess(self.suite, watch, case, outcome)
 
     def run_probe(self) -> Tried:
-        return self.run(self.watch, self.probe.case, self.lines_allowed)
+        return self.run(self.watch, self.probe.case, self.lines_allowed, self.probe_seconds)
 
     def try_edits(self, edits: Sequence[Edit]) -> tuple[Tried | None, int]:
         """What comes of the probe, and how many more cases are right before one is wrong."""
@@ -123,18 +128,19 @@ class Bench:
             raise OutOfTime
 
     @contextmanager
-    def counting(self, allowed: int) -> Iterator[None]:
+    def counting(self, allowed: float, seconds: float = math.inf) -> Iterator[None]:
         """Counting lines ends a loop after the same work on every machine."""
         self.lines_run, own = 0, self.program.globals
+        end = min(time.perf_counter() + seconds, self.deadline)
 
         def on_line(frame: FrameType, event: str, _: Any) -> Callable[..., Any]:
             if event == "line":
                 self.lines_run += 1
                 if frame.f_code.co_filename == FILENAME:
                     self.last_line = frame.f_lineno
-                if self.lines_run > allowed:
+                if self.lines_run > allowed or time.perf_counter() > end:
+                    self.mind_the_time()
                     raise Exhausted
-                self.mind_the_time()
             return on_line
 
         before = sys.gettrace()

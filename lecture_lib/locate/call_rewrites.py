@@ -14,11 +14,11 @@ from lecture_lib.locate.patterns import Parts
 from lecture_lib.locate.program import Span, span_of
 from lecture_lib.locate.rewrites import BRACKETS, INDEX, SYMBOLS, WHOLE, Rewrite, Surroundings
 
-FUNCTION = "This is not the function that is needed."
-AXIS = "This works along the wrong axis, or along all of them."
-SETTING = "An option of this call is wrong or missing."
-ARGUMENTS = "The arguments are not in the order that the function takes them."
-SPARE_CALL = "This step should not be there."
+FUNCTION = "Try another function here."
+AXIS = "Look at the axis along which this works."
+SETTING = "Look at the options of this call."
+ARGUMENTS = "Look at the order of the arguments."
+SPARE_CALL = "Ask whether this step belongs here."
 NOTHING_BACK = "This changes its object in place and gives back None."
 MIXED_UP = [
     set(family.split())
@@ -112,10 +112,8 @@ def call_rewrites(node: ast.Call, around: Surroundings) -> Iterator[Rewrite]:
         yield Rewrite(call(helper), parts, FUNCTION, 2, at)
 
     for kept in args[:3] + ["_z"] * is_method:
-        fault = (
-            WHOLE if name in ("int", "astype") and "float" not in ast.unparse(node) else SPARE_CALL
-        )
-        yield Rewrite(kept, parts, fault, 1.3, at)
+        fault = WHOLE if name == "int" or ast.unparse(node).endswith("(int)") else SPARE_CALL
+        yield Rewrite(kept, parts, fault, 1.02, at)
     for swapped in _swaps(args):
         yield Rewrite(call(given=swapped), parts, ARGUMENTS, 1.2)
     with suppress(KeyError, TypeError, ValueError):
@@ -126,16 +124,20 @@ def call_rewrites(node: ast.Call, around: Surroundings) -> Iterator[Rewrite]:
             yield Rewrite(call(given=wanted, named=[]), parts, fault, 0.5)
     for position in range(len(args)):
         rest = args[:position] + args[position + 1 :]
-        yield Rewrite(call(given=rest), parts, "This call has an argument too many.", 2)
+        yield Rewrite(call(given=rest), parts, "Ask whether this call needs all its arguments.", 2)
     if len(args) > 1:
         bundled = [f"({', '.join(args)})"]
         yield Rewrite(call(given=bundled), parts, "This takes them as one tuple or list.", 1)
     for extra in (*around.scope, "0") if not owner or name in ("get", "pop") else ():
-        yield Rewrite(call(given=[*args, extra]), parts, "This call lacks an argument.", 2.5)
+        yield Rewrite(
+            call(given=[*args, extra]), parts, "Ask whether this call has all its arguments.", 2.5
+        )
 
     for option, keyword in zip(options, node.keywords):
         rest = [other for other in options if other != option]
-        fault = {"axis": AXIS, "dtype": WHOLE}.get(str(keyword.arg), SETTING)
+        fault = (
+            AXIS if keyword.arg == "axis" else WHOLE if "=int" in ast.unparse(keyword) else SETTING
+        )
         yield Rewrite(
             call(named=rest), parts, fault, 2 if fault == SETTING else 1, span_of(keyword)
         )
@@ -178,7 +180,7 @@ def index_rewrites(node: ast.Subscript) -> Iterator[Rewrite]:
     for other in others:
         yield Rewrite(f"_a[{', '.join(other)}]", parts, INDEX, 1.4)
     if isinstance(node.ctx, ast.Load):
-        yield Rewrite("_a", parts, "This takes only a part, where the whole is needed.", 1.2)
+        yield Rewrite("_a", parts, "This takes only a part. Is that meant?", 1.2)
         yield Rewrite(f"_a.get({items[0]}, 0)", parts, "This key is not always in the dict.", 1.5)
 
 

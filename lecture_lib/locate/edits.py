@@ -30,7 +30,7 @@ class Edit:
 
 @contextmanager
 def applied(edits: Sequence[Edit]) -> Iterator[None]:
-    undo = []
+    undo: list[tuple[ast.AST, str, Any]] = []
     try:
         for parent, old, new in (change for edit in edits for change in edit.changes):
             for name, child in ast.iter_fields(parent):

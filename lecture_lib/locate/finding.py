@@ -3,6 +3,7 @@
 import ast
 import time
 from contextlib import suppress
+from itertools import combinations
 from typing import Any
 
 from lecture_lib.judge.records import Finding, Place, Suite
@@ -11,6 +12,7 @@ from lecture_lib.locate.bench import Bench, OutOfTime
 from lecture_lib.locate.edits import applied
 from lecture_lib.locate.isolation import isolated
 from lecture_lib.locate.program import Program, Span, span_of
+from lecture_lib.locate.rewrites import FACTOR, OFF_BY_ONE, SHAPE, STEP, TERM
 from lecture_lib.locate.right_values import as_array
 from lecture_lib.locate.search import Chain, Search
 from lecture_lib.locate.substitution import Comparison
@@ -24,26 +26,28 @@ UNKNOWN = (
     "way, it may be sound."
 )
 PROVED_BY_A_VALUE = (
-    "With a right value in its place, the rest of your code gave right results. So the fault is in "
-    "that part, or in what it is made from."
+    "With a right value in its place, the rest of your code gave right results. So look at "
+    "that part, and at what it is made from."
 )
 
 
-def locate(suite: Suite, namespace: dict[str, Any], seconds: float) -> Finding:
+def locate(
+    suite: Suite, namespace: dict[str, Any], seconds: float, timed_out: bool = False
+) -> Finding:
     """Empty if the code cannot be read, or nothing is found in about this time."""
     finding = Finding()
     # The experiments run code that nobody wrote. Whatever it does, the check goes on.
     with suppress(Exception, OutOfTime, Overdue), isolated(), time_limit(seconds + GRACE):
         program = Program(namespace, suite.name, suite.earlier)
         if program.is_readable and sum(1 for _ in ast.walk(program.tree)) < LONGEST:
-            _experiment(Bench(suite, program, seconds * (1 - FOR_VALUES)), seconds, finding)
+            bench = Bench(suite, program, seconds * (1 - FOR_VALUES))
+            if bench.find_failures(timed_out):
+                _experiment(bench, seconds, finding)
     return finding
 
 
 def _experiment(bench: Bench, seconds: float, finding: Finding) -> None:
     """Fills in `finding` as it goes, so that what is known outlasts the time."""
-    if not bench.find_failures():
-        return
     comparison = Comparison(bench)
     shown = symptom(bench, comparison)
     unknown = comparison.first_unknown() if comparison.is_informed else None
@@ -88,15 +92,11 @@ def _tell_repair(comparison: Comparison, finding: Finding, chain: Chain) -> None
     marked = next((node for node in comparison.trace.values if _covers(node, edits[0].span)), None)
     finding.progress = _progress(comparison, edits[0].span[0], marked)
     finding.nudge = _on_the_example(comparison, marked)
-    if (
-        len(chain) == 1
-        and marked
-        and not finding.is_trap
-        and (source := comparison.source_of(marked))
-    ):
-        finding.places.insert(
-            0, program.place(span_of(source), "This sets the value that is used below.")
-        )
+    for earlier, later in combinations(finding.places, 2):
+        later.fault = "The same here." if later.fault == earlier.fault else later.fault
+    may_be_carried = len(chain) == 1 and chain[0].fault in (OFF_BY_ONE, STEP, TERM, FACTOR, SHAPE)
+    if may_be_carried and marked and (source := comparison.source_of(marked)):
+        finding.places.append(program.place(span_of(source), "Its variable gets its value here."))
 
 
 def _covers(node: Any, span: Span) -> bool:
@@ -116,10 +116,7 @@ def _tell_values(
     if unknown and not (mended and unknown.lineno >= mended.lineno):
         places.append(place(span_of(unknown), UNKNOWN))
     if mended:
-        fault = (
-            "By here, something is wrong." if places else "This is not the value that is needed."
-        )
-        places.append(place(span_of(mended), fault))
+        places.append(place(span_of(mended), "For the rest to work, this needs another value."))
     if shown:
         places = [*(other for other in places[:1] if other.line != shown.line), shown]
     finding.places, finding.proof = places, PROVED_BY_A_VALUE * bool(mended and not shown)

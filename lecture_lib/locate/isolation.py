@@ -76,9 +76,14 @@ def isolated() -> Iterator[None]:
     collects = gc.isenabled()
     gc.disable()  # one walk through all the libraries would take a tenth of the time
     try:
-        with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
-            with redirect_stdout(sink), redirect_stderr(sink), np.printoptions():
-                yield
+        with (
+            warnings.catch_warnings(action="ignore"),
+            np.errstate(all="ignore"),
+            redirect_stdout(sink),
+            redirect_stderr(sink),
+            np.printoptions(),
+        ):
+            yield
     finally:
         _experimenting.discard(threading.get_ident())
         if collects:

@@ -12,22 +12,23 @@ from lecture_lib.locate.program import Span, span_of
 from lecture_lib.locate.tracing import Scope
 
 WIDE = 4  # a rewrite that costs this much is tried only if it gives a right value
-OPERATOR = "This is not the operator that is needed."
-COMPARISON = "This is not the comparison that is needed."
-BRACKETS = "Python groups this otherwise than is needed: look at the brackets."
-ORDER = "These stand in the wrong order."
-SIGN = "This has the wrong sign."
-SPARE = "Part of this should not be there."
-NUMBER = "This is not the number that is needed."
-VARIABLE = "This is not the variable that is needed here."
-SIZE = "This is not the size that is needed."
-FACTOR = "This is off by a factor."
-OFF_BY_ONE = "This is off by one."
-SHAPE = "This does not have the shape or orientation that is needed."
-STEP = "A step is missing here."
-TERM = "Something is missing from this."
-INDEX = "This picks the wrong entries."
-ENTRYWISE = "`*` multiplies entry by entry, and `@` sums the products. This needs the other one."
+OPERATOR = "Try another operator here."
+COMPARISON = "Try another comparison here."
+BRACKETS = "Try the brackets in another place."
+ALL_FIRST = "`all` gives a single True or False, and it is that which is compared here."
+ORDER = "Try these the other way round."
+SIGN = "Look at the sign here."
+SPARE = "Ask whether all of this belongs here."
+NUMBER = "Try another number here."
+VARIABLE = "Try another variable here."
+SIZE = "Try another size here."
+FACTOR = "Look for a missing factor here."
+OFF_BY_ONE = "Look for a count that is off by one."
+SHAPE = "Look at the shape of this: the rest of your code needs another."
+STEP = "The rest of your code needs one more step done to this."
+TERM = "Look for a missing term or factor here."
+INDEX = "Look at which entries this picks."
+ENTRYWISE = "`*` multiplies entry by entry, and `@` sums the products. Which one does this need?"
 ON_ARRAYS = (
     "`and`, `or`, `not` and `a < x < b` take single truth values, and this gives them arrays."
 )
@@ -35,11 +36,11 @@ PRECEDENCE = (
     "`&` and `|` are worked out before `==`, `<` and `>`, so this compares the wrong things."
 )
 CARET = "In Python `^` is not a power."
-WHOLE = "This keeps whole numbers only, so the fractions are lost."
+WHOLE = "This works in whole numbers, which lose fractions and, in an array, can wrap round."
 SAME_LIST = (
     "Multiplying a list repeats the very same inner list, so a change to one row shows in all."
 )
-TRAPS = {ON_ARRAYS, PRECEDENCE, CARET, WHOLE, SAME_LIST}
+TRAPS = {ON_ARRAYS, PRECEDENCE, CARET, WHOLE, SAME_LIST, ALL_FIRST}
 
 
 class Rewrite(NamedTuple):
@@ -89,16 +90,21 @@ RULES: list[tuple[str, str, float, str]] = [
         "_a == _b or _a == _c",
     ),
     ("[_a] * _b", SAME_LIST, 0.5, "[_a for _ in range(_b)]"),
-    ("_a.all() >= _b", BRACKETS, 0.5, "(_a >= _b).all()"),
-    ("_a.all() > _b", BRACKETS, 0.5, "(_a > _b).all()"),
-    ("np.all(_a) >= _b", BRACKETS, 0.5, "np.all(_a >= _b)"),
+    ("_a.all() >= _b", ALL_FIRST, 0.5, "(_a >= _b).all()"),
+    ("_a.all() > _b", ALL_FIRST, 0.5, "(_a > _b).all()"),
+    ("np.all(_a) >= _b", ALL_FIRST, 0.5, "np.all(_a >= _b)"),
     (
         "len(_a == _b)",
         "`len` counts all the entries, true and false alike.",
         0.5,
         "np.sum(_a == _b)",
     ),
-    ("_a == _b", "Rounding makes an exact comparison fail.", 1.5, "np.isclose(_a, _b)"),
+    (
+        "_a == _b",
+        "This compares exactly, and computed numbers are rounded.",
+        1.5,
+        "np.isclose(_a, _b)",
+    ),
     ("max(_a)", "`max` of a dict gives its largest key.", 0.8, "max(_a, key=_a.get)"),
     ("-_a", SIGN, 0.8, "_a"),
     ("-_a", OPERATOR, 2, "~_a"),
@@ -107,7 +113,7 @@ RULES: list[tuple[str, str, float, str]] = [
     (
         "_a.reshape(_b, _c)",
         "`reshape` pours the entries in their old order into a new shape.",
-        0.7,
+        1.1,
         "_a.T",
     ),
     (
@@ -128,7 +134,7 @@ RULES: list[tuple[str, str, float, str]] = [
     ("range(1, _a)", OFF_BY_ONE, 0.9, "range(_a); range(1, _a + 1)"),
     ("range(len(_a))", "This goes through the positions, and not the items.", 1.5, "_a"),
 ]
-SYMBOLS = {
+SYMBOLS: dict[type, str] = {
     **{ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.MatMult: "@", ast.Pow: "**"},
     **{ast.FloorDiv: "//", ast.Mod: "%", ast.BitAnd: "&", ast.BitOr: "|", ast.BitXor: "^"},
     **{ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=", ast.Eq: "==", ast.NotEq: "!="},
@@ -156,7 +162,7 @@ AROUND_ARRAYS = [
     (STEP, WIDE, "_a / np.sum(_a, axis=1, keepdims=True); _a.transpose(0, 3, 1, 2); _a[::-1]"),
     (STEP, WIDE, "np.c_[np.ones(len(_a)), _a]; _a[:, None, None]; _a[0]"),
 ]
-AROUND = {
+AROUND: dict[type, list[tuple[str, float, str]]] = {
     list: [
         (STEP, 2.4, "sorted(_a); sum(_a); len(_a); _a[::-1]; _a[1:]; _a[:-1]; list(_a); set(_a)")
     ],
@@ -164,9 +170,7 @@ AROUND = {
     dict: [(STEP, 2, "_a.items(); _a.values(); sorted(_a); dict(_a)")],
     set: [(STEP, 2, "sorted(_a); len(_a)")],
     tuple: [(INDEX, 2, "_a[0]; _a[1]")],
-    bool: [
-        ("This is true where it should be false, and false where it should be true.", 1.5, "not _a")
-    ],
+    bool: [("Look at which way round this test is.", 1.5, "not _a")],
     int: [(OFF_BY_ONE, 1.8, "_a + 1; _a - 1"), (STEP, 3, "str(_a)")],
     float: [(STEP, 3, "int(_a); max(0, _a)")],
 }
@@ -215,7 +219,7 @@ def rewrites(node: ast.expr, value: Any, around: Surroundings) -> Iterator[Rewri
         yield from (Rewrite(size, {}, SIZE, 1.3) for size in around.sizes)
     if not isinstance(node, ast.Name):
         yield from (
-            Rewrite(name, {}, "This is not the value that is needed here.", 3)
+            Rewrite(name, {}, "One of your variables would do better here.", 3)
             for name in around.scope
         )
     for fault, cost, templates in _wrappings(value, around):
@@ -223,7 +227,7 @@ def rewrites(node: ast.expr, value: Any, around: Surroundings) -> Iterator[Rewri
 
 
 def _operator_span(node: Any) -> Span | None:
-    sides = getattr(node, "values", None) or list(ast.iter_child_nodes(node))[::2]
+    sides: Any = getattr(node, "values", None) or list(ast.iter_child_nodes(node))[::2]
     if isinstance(node, ast.BinOp | ast.BoolOp | ast.Compare) and len(sides) == 2:
         left, right = sides
         if left.end_lineno == right.lineno and left.end_col_offset < right.col_offset:
@@ -234,7 +238,7 @@ def _operator_span(node: Any) -> Span | None:
 def _of_operation(node: Any) -> Iterator[Rewrite]:
     left, right = getattr(node, "values", None) or (node.left, node.right)
     for kept, dropped in ((left, right), (right, left)):
-        yield Rewrite("_a", {"_a": kept}, "This should not be there.", 1.4, span_of(dropped))
+        yield Rewrite("_a", {"_a": kept}, "Ask whether this belongs here.", 0.95, span_of(dropped))
     if not isinstance(node, ast.BinOp):
         return
     outer = SYMBOLS.get(type(node.op), "+")
@@ -273,19 +277,19 @@ def _of_comparison(node: ast.Compare) -> Iterator[Rewrite]:
 
 def _of_constant(value: Any, around: Surroundings) -> Iterator[Rewrite]:
     if isinstance(value, bool):
-        yield Rewrite(str(not value), {}, "This is the wrong truth value.", 1)
+        yield Rewrite(str(not value), {}, "Look at this truth value.", 1)
     elif isinstance(value, int | float):
         near = [value + 1, value - 1, 0, 1, -1, -value, 0.5, 2, float(value), value * 2, value / 2]
         for rank, number in enumerate([*near, 1e-6, -1e-8, "float('inf')", "-float('inf')"]):
             yield Rewrite(str(number), {}, NUMBER, 1.1 + rank / 20)
-        fixed = "This number is fixed, where it should come from the arguments."
+        fixed = "This number is fixed. Should it come from the arguments?"
         firsts = [f"{name}[0]" for name, v in around.scope.items() if isinstance(v, list)]
         for name in (*around.numbers, *around.sizes, *firsts):
             yield Rewrite(name, {}, fixed, 1.5 if abs(value) > 2 else 2.2)
     elif isinstance(value, str):
         texts = [v for v in around.scope.values() if isinstance(v, str) and len(v) < 20]
         for text in (*texts, "", " ", value.lower(), value.strip(), "eq", "ineq"):
-            yield Rewrite(repr(text), {}, "This is not the text that is needed.", 1.5)
+            yield Rewrite(repr(text), {}, "Try another text here.", 1.5)
 
 
 def _of_name(name: str, around: Surroundings) -> Iterator[Rewrite]:
@@ -305,7 +309,7 @@ def _wrappings(value: Any, around: Surroundings) -> Iterator[tuple[str, float, s
     value = value.item() if isinstance(value, np.generic) else value
     yield from AROUND.get(type(value), ())
     if isinstance(value, list | np.ndarray):
-        yield "This gives the items, where their positions are needed.", 2, "range(len(_a))"
+        yield "This gives the items, and not their positions. Is that meant?", 2, "range(len(_a))"
     if isinstance(value, list) and not around.plain:
         yield "This is a list, and the code after it needs an array.", 1.2, "np.array(_a)"
     if callable(value) and not isinstance(value, type):
@@ -314,14 +318,14 @@ def _wrappings(value: Any, around: Surroundings) -> Iterator[tuple[str, float, s
     indexes = [name for name in around.numbers if type(around.scope[name]) is int]
     if isinstance(value, list | dict | np.ndarray):
         yield (
-            "This takes the whole, where one part is needed.",
+            "This takes the whole, and not one part. Is that meant?",
             2.2,
             "; ".join(f"_a[{i}]" for i in indexes),
         )
     if type(value) is int:
         lists = (name for name, v in around.scope.items() if isinstance(v, list | np.ndarray))
         yield (
-            "This is a position, where the item at it is needed.",
+            "Is a position meant here, or the item at that position?",
             2.6,
             "; ".join(f"{n}[_a]" for n in lists),
         )

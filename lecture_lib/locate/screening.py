@@ -3,7 +3,7 @@
 import ast
 import re
 from collections import defaultdict
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 from types import ModuleType
@@ -166,7 +166,7 @@ class Screening:
     ) -> Edit:
         make = partial(_changes, [(self.tracer.parents[node], node) for node in nodes], rewrite)
         span = rewrite.span or span_of(nodes[0])
-        fault = rewrite.fault + " The same stands further on." * (len(nodes) > 1)
+        fault = rewrite.fault + " The same goes for where it comes again." * (len(nodes) > 1)
         # A variable only carries a fault from the line that set it.
         is_carried = getattr(nodes[0], "id", None) in self._set_once and rewrite.fault != VARIABLE
         rarity = (
@@ -188,7 +188,7 @@ def _changes(places: list[tuple[ast.AST, Any]], rewrite: Rewrite) -> list[Change
     return changes
 
 
-def _identity(values: list[Any]) -> tuple[Hashable, ...]:
+def _identity(values: list[Any]) -> tuple[Any, ...]:
     """With the type and shape, which `key_of` overlooks."""
     return tuple(
         (key := key_of(v)) and (key, type(v), getattr(v, "shape", None), getattr(v, "dtype", None))

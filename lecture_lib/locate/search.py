@@ -2,8 +2,8 @@
 
 import heapq
 import time
-from contextlib import suppress
 from collections.abc import Hashable, Iterator
+from contextlib import suppress
 from itertools import count
 from typing import Any
 

@@ -1,6 +1,7 @@
 """The small changes that are tried on statements: their place, their kind and their presence."""
 
 import ast
+import copy
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any
@@ -11,6 +12,8 @@ from lecture_lib.locate.program import blocks_of, span_of
 from lecture_lib.locate.rewrites import OPERATOR, SYMBOLS
 
 LOOPS = (ast.For, ast.While)
+UPDATES: list[ast.operator] = [ast.Add(), ast.Sub(), ast.Mult(), ast.Div()]
+GIVING_NONE = ("append", "extend", "sort", "reverse", "insert", "remove", "add", "update")
 EARLY_RETURN = "This `return` is inside the loop, so the function ends before the loop does."
 IN_PLACE = "This changes an array or list in place, and another name refers to the same one."
 NO_RETURN = "This value is worked out, but never handed back with `return`."
@@ -48,8 +51,11 @@ def _of_blocks(parent: Any) -> Iterator[Edit]:
                 yield from _of_blocks(statement)
         for first, second in pairwise(s for s in block if not is_print(s)):
             if not isinstance(second, ast.Return):
-                fault, advice = "This line comes too early.", "Swap it with the statement below."
-                swap = (parent, second, []), (parent, first, [second, first])
+                fault, advice = (
+                    "Look at the order of this statement and the next.",
+                    "Swap it with the statement below.",
+                )
+                swap: list[Change] = [(parent, second, []), (parent, first, [second, first])]
                 yield _edit(fault, 2, first, *swap, advice=advice)
 
 
@@ -67,33 +73,28 @@ def _of_statement(parent: ast.AST, old: Any) -> Iterator[Edit]:
     if isinstance(old, ast.Raise) and "NotImplementedError" in ast.unparse(old):
         yield instead("Nothing after this line is run.", 0, trap=True)
     elif not isinstance(old, ast.Import | ast.ImportFrom | ast.Pass):
-        yield instead("This should not be there.", 1.6)
+        yield instead("Ask whether this belongs here.", 0.97)
     match old:
         case ast.Assign(targets=[ast.Name() | ast.Subscript() as target], value=value):
             forgets = "Each round overwrites the value of the round before."
-            for operator in (
-                (ast.Add(), ast.Sub(), ast.Mult()) if isinstance(parent, (*LOOPS, ast.If)) else ()
-            ):
+            for operator in UPDATES[:3] if isinstance(parent, (*LOOPS, ast.If)) else ():
                 yield instead(forgets, 0.9, ast.AugAssign(target, operator, value))
             if isinstance(value, ast.Name | ast.Subscript):
                 alias = "This makes no copy. Both names refer to the same data, so both change."
                 copied = ast.Assign([target], filled("_a.copy()", {"_a": value}, value))
                 yield instead(alias, 0.6, copied, trap=True)
-            if (
-                isinstance(value, ast.Call)
-                and getattr(value.func, "attr", "") in IN_PLACE_METHODS[:-1]
-            ):
+            if isinstance(value, ast.Call) and getattr(value.func, "attr", "") in GIVING_NONE:
                 fault = "This method changes its object in place and gives back None."
                 yield instead(fault, 0.3, ast.Expr(value), trap=True)
         case ast.Assign(targets=[ast.Tuple(elts=[first, second])], value=value):
             swapped = ast.Assign([ast.Tuple([second, first], ast.Store())], value)
-            yield instead("These two names stand in the wrong order.", 1, swapped)
+            yield instead("Look at the order of these two names.", 1, swapped)
         case ast.AugAssign(target=target, op=op, value=value):
-            for operator in (ast.Add(), ast.Sub(), ast.Mult(), ast.Div()):
+            for operator in UPDATES:
                 if type(operator) is not type(op):
                     yield instead(OPERATOR, 1.1, ast.AugAssign(target, operator, value))
             yield instead(
-                "This adds to the old value, where it should replace it.",
+                "This builds on the old value. Is that meant?",
                 1.4,
                 ast.Assign([target], value),
             )
@@ -105,14 +106,15 @@ def _of_statement(parent: ast.AST, old: Any) -> Iterator[Edit]:
                     part.ctx = ast.Store()
                     for amount in (value, filled(f"_a[{index}]", {"_a": value}, value)):
                         yield instead(
-                            "This changes entries that it should leave alone.",
+                            "This changes every entry. Is that meant?",
                             2,
                             ast.AugAssign(part, op, amount),
                         )
         case ast.Expr(
             value=ast.Compare(left=ast.Name() | ast.Subscript() as left, ops=[ast.Eq()]) as test
         ):
-            target = type(left)(**dict(ast.iter_fields(left)) | {"ctx": ast.Store()})
+            target = copy.copy(left)
+            target.ctx = ast.Store()
             fault = "`==` only compares. It stores nothing."
             yield instead(fault, 0.2, ast.Assign([target], test.comparators[0]), trap=True)
         case ast.Expr(value=ast.Call(func=ast.Attribute(value=ast.Name(id=name), attr="clear"))):
@@ -126,38 +128,28 @@ def _of_statement(parent: ast.AST, old: Any) -> Iterator[Edit]:
             other = ast.Continue() if isinstance(old, ast.Break) else ast.Break()
             yield instead("`break` ends the loop, and `continue` only this round.", 1, other)
         case ast.If(test=test, body=body, orelse=orelse):
-            yield instead("This condition should not be there.", 1.8, *body)
+            yield instead("Ask whether this condition belongs here.", 1.8, *body)
             if orelse:
-                yield instead("The second branch should not be there.", 1.2, ast.If(test, body, []))
+                yield instead(
+                    "Ask whether this needs its second branch.", 1.2, ast.If(test, body, [])
+                )
             elif isinstance(body[-1], ast.Assign | ast.AugAssign | ast.Expr):
-                yield instead("Once is not enough here.", 2.5, ast.While(test, body, []))
+                yield instead(
+                    "This happens at most once. Is that enough?", 2.5, ast.While(test, body, [])
+                )
         case ast.For(target=ast.Tuple(elts=[first, second])):
-            swapped = ast.For(
-                ast.Tuple([second, first], ast.Store()), old.iter, old.body, old.orelse
-            )
-            yield instead("These two names stand in the wrong order.", 1, swapped)
+            names_swapped = ast.Tuple([second, first], ast.Store())
+            loop = ast.For(names_swapped, old.iter, old.body, old.orelse)
+            yield instead("Look at the order of these two names.", 1, loop)
     if name := changed_in_place(old):
         for template in (f"{name}.copy()", f"np.array({name}, dtype=float)"):
             own = ast.Assign([ast.Name(name, ast.Store())], filled(template, {}, old))
             fault = (
                 IN_PLACE
                 if "copy" in template
-                else f"`{name}` holds whole numbers only, so the fractions are lost."
+                else f"`{name}` holds whole numbers only, which lose fractions and can wrap round."
             )
             yield instead(fault, 0.7 if "copy" in template else 2.1, own, old, trap=True)
-
-
-IN_PLACE_METHODS = (
-    "append",
-    "extend",
-    "sort",
-    "reverse",
-    "insert",
-    "remove",
-    "add",
-    "update",
-    "pop",
-)
 
 
 def changed_in_place(statement: ast.AST) -> str:
@@ -168,7 +160,7 @@ def changed_in_place(statement: ast.AST) -> str:
         ):
             return name
         case ast.Expr(value=ast.Call(func=ast.Attribute(value=ast.Name(id=name), attr=method))):
-            return name if method in IN_PLACE_METHODS else ""
+            return name if method in (*GIVING_NONE, "pop") else ""
     return ""
 
 
@@ -209,7 +201,7 @@ def _omissions(parent: ast.AST, old: Any) -> Iterator[Edit]:
             names = dict.fromkeys(n.id for n in ast.walk(inner.body[0]) if isinstance(n, ast.Name))
             for name in names:
                 again = _at(ast.If(filled(name, {}, old), inner.body, []), old)
-                fault = "This is needed once more after the loop, for what is left over."
+                fault = "This happens only inside the loop. What of anything left over at its end?"
                 advice = f"Repeat it below the loop, under `if {name}:`."
                 yield _edit(fault, 2, inner.body[0], (parent, old, [old, again]), advice=advice)
 
@@ -219,11 +211,12 @@ def _across_indents(
 ) -> Iterator[Edit]:
     is_loop = isinstance(compound, LOOPS)
     word = "loop" if is_loop else "block"
+    changes: list[Change]
     for block in blocks_of(compound):
         for count in range(1, min(len(block), 4) + 1):
             moved = block[-count:]
             returns = is_loop and count == 1 and isinstance(moved[0], ast.Return)
-            fault = EARLY_RETURN if returns else f"This is inside the {word}, and belongs after it."
+            fault = EARLY_RETURN if returns else f"This is inside the {word}. Does it belong there?"
             changes = [(compound, s, []) for s in moved] + [(parent, compound, [compound, *moved])]
             advice = f"Indent it{' and what follows it' * (count > 1)} one step less."
             yield _edit(
@@ -236,11 +229,11 @@ def _across_indents(
             )
         for statement in block if is_loop else ():
             if isinstance(statement, ast.Assign):
-                fault = "This is done again in every round, and should be done once."
+                fault = "This is done again in every round. Is that meant?"
                 changes = [(compound, statement, []), (parent, compound, [statement, compound])]
                 yield _edit(fault, 1, statement, *changes, advice="Move it above the loop.")
             elif isinstance(statement, ast.If) and isinstance(
-                (statement.orelse or [0])[-1], ast.Return
+                (statement.orelse or [statement])[-1], ast.Return
             ):
                 early = statement.orelse[-1]
                 changes = [(statement, early, []), (parent, compound, [compound, early])]
@@ -249,12 +242,12 @@ def _across_indents(
                 )
     last = compound.body[-1]
     if after and not isinstance(after[0], ast.Return):
-        fault = f"This stands after the {word}, and belongs inside it."
+        fault = f"This stands after the {word}. Does it belong there?"
         changes = [(parent, after[0], []), (compound, last, [last, after[0]])]
         yield _edit(fault, 1.2, after[0], *changes, advice="Indent it one step more.")
     for statement in before if is_loop else ():
         if isinstance(statement, ast.Assign):
-            fault = "This is done only once, and should be done again in every round."
+            fault = "This is done only once, and not in every round. Is that meant?"
             change = compound, compound.body[0], [statement, compound.body[0]]
             yield _edit(
                 fault, 1.1, statement, change, advice="Put it at the top of the loop's body."

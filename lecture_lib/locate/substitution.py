@@ -34,7 +34,7 @@ class Comparison:
 
     def traced(self, case: Case) -> Trace:
         trace = self.tracer.record()
-        self.bench.run(self.bench.watch, case, self.bench.lines_allowed)
+        self.bench.run(self.bench.watch, case, AMPLE_LINES // 4)
         return trace
 
     def is_right(self, node: ast.expr) -> bool:
@@ -103,19 +103,23 @@ class Comparison:
         setters = self.tracer.set_once()
         names = _names(node) - self.bench.program.globals.keys() - vars(builtins).keys()
         source = setters.get(names.pop()) if len(names) == 1 else None
-        return source if source and _names(source) and not self.is_right(source) else None
+        is_sound = (
+            source
+            and self.is_right(source)
+            and any(map(is_telling, self.trace.values.get(source, [])))
+        )
+        return source if source and _names(source) and not is_sound else None
 
     def right_before(self, line: int, apart_from: set[str]) -> list[str]:
         """The last few variables that were right."""
-        names = []
-        for name, node in self.tracer.set_once().items() if self.is_informed else ():
-            seen = [value for trace in self.traces for value in trace.values.get(node, [])]
-            is_changed = name in map(changed_in_place, self.tracer.parents)
-            if (node.end_lineno or 0) < line and self.is_right(node) and any(map(is_telling, seen)):
-                if not (
-                    is_changed or name in apart_from or self.tracer.only_reshapes(node, self.trace)
-                ):
-                    names.append(name)
+        left_out = apart_from | set(map(changed_in_place, self.tracer.parents))
+        names = [
+            name
+            for name, node in self.tracer.set_once().items()
+            if name not in left_out and (node.end_lineno or 0) < line and self.is_right(node)
+            if any(map(is_telling, self.trace.values.get(node, [])))
+            if not self.tracer.only_reshapes(node, self.trace)
+        ]
         return names[-SHOWN_RIGHT:]
 
     def mended_by_a_value(self) -> tuple[ast.expr, list[Any]] | None:
@@ -133,9 +137,8 @@ class Comparison:
 
     def _is_result(self, node: ast.expr) -> bool:
         statement = self.tracer.parents[node]
-        return (
-            isinstance(statement, ast.Return) and statement in self.bench.program.tree.body[-1].body
-        )  # type: ignore[attr-defined]
+        answer = self.bench.program.tree.body[-1]
+        return isinstance(statement, ast.Return) and self.tracer.parents[statement] is answer
 
     def _mends(self, node: ast.expr, forms: list[Any], any_shape: bool) -> bool:
         proofs = 0

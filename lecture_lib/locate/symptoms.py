@@ -17,46 +17,48 @@ from lecture_lib.locate.tracing import Trace
 
 def symptom(bench: Bench, comparison: Comparison) -> Place | None:
     """On the example that the check shows."""
-    example = bench.example
-    if not example.outcome.error and _is_finite(example.value) >= _is_finite(example.case.expected):
-        return _early_return(bench)
-    trace, tracer = comparison.example_trace, comparison.tracer
-    if not example.outcome.error:
-        made = (
-            n
-            for n, seen in trace.values.items()
-            if isinstance(n, ast.Call | ast.BinOp)
-            and "inf" not in ast.unparse(n)
-            and not _is_finite(seen)
-        )
-        node = next(made, None)
-        return node and bench.program.place(span_of(node), "NaN or infinity first appears here.")
-    statements = [
-        s
-        for s in tracer.parents
-        if isinstance(s, ast.stmt) and s.lineno <= comparison.last_line <= (s.end_lineno or 0)
+    example, trace = bench.example, comparison.example_trace
+    around = [  # the statements in which the run ended, the outermost first
+        statement
+        for statement in comparison.tracer.parents
+        if isinstance(statement, ast.stmt)
+        and statement.lineno <= comparison.last_line <= (statement.end_lineno or 0)
     ]
+    node: ast.AST | None
     if example.outcome.error == ENDLESS:
-        loops = [s for s in statements if isinstance(s, ast.While)][::-1] or [
-            s for s in statements if isinstance(s, ast.For)
-        ]
-        busiest = max(
-            loops, key=lambda loop: trace.entered[getattr(loop, "test", loop)], default=None
-        )
-        return busiest and bench.program.place(span_of(busiest), "This loop was still going round.")
-    if not statements:
-        return None
-    node = _unfinished(trace, comparison, statements[-1])
-    return bench.program.place(
-        span_of(node or statements[-1]), f"It stops here. {_operands(node, trace, bench)}".strip()
-    )
+        node, fault = _busiest_loop(around, trace), "This loop was still going round."
+    elif example.outcome.error and around:
+        failing = _unfinished(trace, comparison, around[-1])
+        node, fault = failing or around[-1], f"It stops here. {_operands(failing, trace, bench)}"
+    elif not isinstance(example.value, dict) and _is_finite(example.value) < _is_finite(
+        example.case.expected
+    ):
+        node, fault = _first_not_finite(trace), "NaN or infinity first appears here."
+    else:
+        node, fault = _early_return(bench.program.tree), EARLY_RETURN
+    return bench.program.place(span_of(node), fault.strip()) if node else None
 
 
-def _early_return(bench: Bench) -> Place | None:
-    for loop in ast.walk(bench.program.tree):
-        if isinstance(loop, ast.For) and isinstance(last := loop.body[-1], ast.Return):
-            if not any(isinstance(node, ast.Continue) for node in ast.walk(loop)):
-                return bench.program.place(span_of(last), EARLY_RETURN)
+def _busiest_loop(statements: list[ast.stmt], trace: Trace) -> ast.stmt | None:
+    whiles = [statement for statement in statements if isinstance(statement, ast.While)]
+    if whiles:
+        return max(whiles, key=lambda loop: trace.entered[loop.test])
+    return next((statement for statement in statements if isinstance(statement, ast.For)), None)
+
+
+def _first_not_finite(trace: Trace) -> ast.expr | None:
+    for node, seen in trace.values.items():
+        is_made = isinstance(node, ast.Call | ast.BinOp) and "inf" not in ast.unparse(node)
+        if is_made and not _is_finite(seen):
+            return node
+    return None
+
+
+def _early_return(tree: ast.Module) -> ast.stmt | None:
+    for loop in (node for node in ast.walk(tree) if isinstance(node, ast.For)):
+        may_skip = any(isinstance(node, ast.Continue) for node in ast.walk(loop))
+        if isinstance(loop.body[-1], ast.Return) and not may_skip:
+            return loop.body[-1]
     return None
 
 
