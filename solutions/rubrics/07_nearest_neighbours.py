@@ -9,17 +9,7 @@ import numpy as np
 from lecture_lib.lessons.neighbours import Node, kd_tree
 from scipy.spatial.distance import cdist
 
-from autograder.rubric import (
-    Aspect,
-    Clue,
-    Exercise,
-    Inputs,
-    Mistake,
-    Rng,
-    labels,
-    numbers,
-    portable,
-)
+from autograder.rubric import Aspect, Exercise, Inputs, Mistake, Rng, labels, numbers, portable
 from lecture_lib.judge.records import Portable
 
 Arguments = dict[str, Any]
@@ -55,8 +45,6 @@ def negatives_shown(D: Any) -> np.ndarray:
     return np.where((D < 0) & (D > -1e-4), -1.0, D)
 
 
-DIFFERENCES = "differences = X[:, None].astype(float) - Z\n"
-
 SQUARED_DISTANCES = Exercise(
     "squared_distances",
     points=3,
@@ -64,95 +52,41 @@ SQUARED_DISTANCES = Exercise(
     view=portable(negatives_shown),
     aspects=[
         Aspect("values", 0.65, pairs_of_sets),
-        Aspect(
-            "uint8 pixels",
-            0.25,
-            pixel_rows,
-            "It is right on floats, but not on uint8 pixels. Convert both arrays to float before "
-            "any arithmetic.",
-        ),
+        Aspect("uint8 pixels", 0.25, pixel_rows, "It is right on floats, but not on uint8 pixels."),
         Aspect(
             "equal rows",
             0.1,
             equal_rows,
-            "It is right until a row of X equals a row of Z. Their distance should be 0, and "
-            "never just below it (such an entry is shown as -1).",
+            "It fails when X equals Z. An entry just below 0 is shown as -1.",
         ),
     ],
     hints=[
-        "Convert to float first. Then you need three things: the squared length of each row of X, "
+        "Convert both arrays to float first. Then you need the squared length of each row of X, "
         "the same for Z, and all the dot products.",
         "The dot products form a (q, m) table. X's squared lengths must be added down it as a "
         "column (q, 1), and Z's across it as a row (m,).",
         "$D_{ij} = \\max(0,\\ \\|x_i\\|^2 - 2 (XZ^\\top)_{ij} + \\|z_j\\|^2)$. `np.maximum` "
         "compares entry by entry.",
     ],
-    probes=[
-        Clue(
-            "It is right when X is all zeros, so the fault is in a term that involves X.",
-            lambda args: {"X": np.zeros_like(args["X"])},
-        ),
-        Clue(
-            "It is right when Z is all zeros, so the fault is in a term that involves Z.",
-            lambda args: {"Z": np.zeros_like(args["Z"])},
-        ),
-        Clue(
-            "It is right with a single column, so look at how the columns are combined: square "
-            "each difference, then add.",
-            lambda args: {"X": args["X"][:, :1], "Z": args["Z"][:, :1]},
-        ),
-    ],
     mistakes=[
         Mistake(
-            "These are the distances themselves. Return their squares: leave out the root.",
-            swap={"np.maximum(D, 0)": "np.sqrt(np.maximum(D, 0))"},
-        ),
-        Mistake(
-            "Your table is transposed. It needs a row for each row of X.",
-            swap={"(D, 0)": "(D.T, 0)"},
-        ),
-        Mistake("The dot product is subtracted once. It needs a factor 2.", swap={"2 * X": "X"}),
-        Mistake(
-            "You get the squared length of x + z. The dot-product term is subtracted.",
-            swap={"- 2 *": "+ 2 *"},
-        ),
-        Mistake(
-            "You add up the sizes of the differences. Add up their squares.",
-            DIFFERENCES + "return np.abs(differences).sum(axis=2)",
-        ),
-        Mistake(
-            "You square the sum of the differences. Square each one first, then add.",
-            DIFFERENCES + "return differences.sum(axis=2) ** 2",
-        ),
-        Mistake(
-            "You take the mean over the columns. The squared distance is their sum.",
-            DIFFERENCES + "return (differences**2).mean(axis=2)",
-        ),
-        Mistake(
-            "The inputs lose their fractions, as when converted to `int`. Convert to `float`.",
-            swap={"dtype=float": "dtype=int"},
-        ),
-        Mistake(
-            "It is right on floats, but on uint8 pixels the differences and their squares wrap "
-            "round at 256. Convert to float before you subtract.",
+            "On uint8 pixels, your result is what comes of squares that wrap round at 256.",
             "return ((X[:, None] - Z) ** 2).sum(axis=2)",
             keeps=0.75,
         ),
         Mistake(
-            "It is right on floats, but on uint8 pixels a negative difference wraps round to a "
-            "large one. Convert to float before you subtract, not after.",
+            "On uint8 pixels, your result is what comes of differences that wrap round below 0.",
             "return ((X[:, None] - Z).astype(float) ** 2).sum(axis=2)",
             keeps=0.75,
         ),
         Mistake(
-            "Between equal rows, rounding leaves some entries just below 0 (shown as -1), and "
-            "their roots would be NaN. Raise any negative entry to 0.",
+            "Between equal rows, entries fall just below 0 (shown as -1), so have no real root.",
             swap={"np.maximum(D, 0)": "D"},
             keeps=0.9,
         ),
     ],
     right=[
-        DIFFERENCES + "return (differences**2).sum(axis=-1)",
+        "differences = X[:, None].astype(float) - Z\nreturn (differences**2).sum(axis=-1)",
         "return [[sum((float(a) - float(b)) ** 2 for a, b in zip(x, z)) for z in Z] for x in X]",
         "return np.array([np.linalg.norm(Z - x, axis=1) ** 2 for x in X.astype(float)])",
         """
@@ -179,7 +113,7 @@ def ties_and_extreme_k(rng: Rng) -> Inputs:
         yield rng.permuted(np.tile([1.0, 1, 1, 2, 2, 5], (3, 1)), axis=1) + rng.integers(9), k
 
 
-def rows_in_order(indices: Any) -> np.ndarray:
+def in_order(indices: Any) -> np.ndarray:
     return np.sort(indices, axis=-1)
 
 
@@ -190,7 +124,7 @@ def are_nearest(answer: np.ndarray, *, must: np.ndarray, may: np.ndarray, k: int
         return "Your result should hold positions in a row of D: whole numbers from 0 to m - 1."
     chosen = np.array([np.isin(np.arange(must.shape[1]), row) for row in answer])
     if (chosen.sum(axis=1) < k).any():
-        return "A position appears twice in one row. Equal entries still have different positions."
+        return "A position appears twice in one row. The k positions must all differ."
     if (chosen & ~may).any() or (must & ~chosen).any():
         return "In some row, an entry that you chose is larger than one that you left out."
     return None
@@ -205,7 +139,7 @@ def any_k_nearest(args: Arguments, _: Any) -> Portable:
 NEAREST_INDICES = Exercise(
     "nearest_indices",
     points=2,
-    view=portable(rows_in_order),
+    view=portable(in_order),
     accept=any_k_nearest,
     aspects=[
         Aspect("values", 0.8, distance_tables),
@@ -213,7 +147,7 @@ NEAREST_INDICES = Exercise(
             "ties and extreme k",
             0.2,
             ties_and_extreme_k,
-            "It is right on ordinary tables, but not with equal entries, one row, k = 1 or k = m.",
+            "It fails on ties, one row, or k of 1 or m.",
         ),
     ],
     hints=[
@@ -223,41 +157,8 @@ NEAREST_INDICES = Exercise(
         "argument of `np.argpartition` is a position, and the k-th smallest has position k - 1.",
     ],
     mistakes=[
-        Mistake(
-            "You return the k smallest distances. Return their positions.",
-            "return np.sort(D, axis=1)[:, :k]",
-        ),
-        Mistake(
-            "These are the k farthest. The nearest come first in ascending order.",
-            "return np.argsort(D, axis=1)[:, -k:]",
-        ),
-        Mistake(
-            "You skip the very nearest. Positions start at 0, and here nothing is to be left out.",
-            "return np.argsort(D, axis=1)[:, 1 : k + 1]",
-        ),
-        Mistake(
-            "You rank within each column. Each query is a row: work along axis 1.",
-            "return np.argsort(D, axis=0)[:, :k]",
-        ),
-        Mistake(
-            "You keep the first k rows. Keep every row, and its first k columns.",
-            "return np.argsort(D, axis=1)[:k]",
-        ),
-        Mistake("You return all m positions. Keep only k.", "return np.argsort(D, axis=1)"),
-        Mistake(
-            "`np.argpartition` counts positions from 0, so k is out of range when k = m. The "
-            "k-th smallest has position k - 1.",
-            swap={"k - 1": "k"},
-            sign=r"kth\(=\d+\) out of bounds",
-            keeps=0.8,
-        ),
-        Mistake(
-            "Where entries are equal you give one position twice, as looking up a value's first "
-            "place does. Sort the positions, not the values.",
-            "return [[list(row).index(d) for d in sorted(row)[:k]] for row in D]",
-            sign="appears twice",
-            keeps=0.8,
-        ),
+        Mistake("These are distances, not their positions.", "return np.sort(D, axis=1)[:, :k]"),
+        Mistake("These are the k farthest.", "return np.argsort(D, axis=1)[:, -k:]"),
     ],
     right=[
         "return D.argsort()[:, :k]",
@@ -323,60 +224,22 @@ MAJORITY_VOTE = Exercise(
             "ties and edge cases",
             0.2,
             tied_votes,
-            "It is right when there is a clear winner, but not with a tie, one voter, one row or "
-            "one class. In a tie, return any one of the leading labels.",
+            "It fails on a tie (any leading label will do), one voter, one row or one class.",
         ),
     ],
     hints=[
         "Solve it for one row: count how often each label occurs, then see which count is largest.",
-        "`np.bincount` counts the 0s, the 1s, the 2s and so on in a flat array of integers.",
+        "`np.bincount` counts the 0s, the 1s, the 2s and so on, in one flat row at a time.",
         "The winner is $\\arg\\max_c k_c$, where $k_c$ counts the votes for $c$: you want the "
         "position of the largest count, not the count.",
     ],
     mistakes=[
         Mistake(
-            "You average the labels. They are names, not amounts: a 0 and a 2 do not make a 1. "
-            "Count them.",
-            "return votes.mean(axis=1)",
+            "This is the mean, but labels are names, not amounts.", "return votes.mean(axis=1)"
         ),
         Mistake(
-            "You round the mean of the labels, which works only for the classes 0 and 1. Count "
-            "the votes for each label.",
-            "return np.round(votes.mean(axis=1))",
-        ),
-        Mistake(
-            "This is the median label, which need not be the commonest. Count the votes.",
-            "return np.median(votes, axis=1)",
-        ),
-        Mistake(
-            "You return the winner's number of votes. Return its label.", swap={"argmax": "max"}
-        ),
-        Mistake(
-            "You return the largest label in each row, not the commonest.",
-            "return votes.max(axis=1)",
-        ),
-        Mistake(
-            "You return where the largest label stands in its row. Count the votes first, and "
-            "take the argmax of the counts.",
-            "return votes.argmax(axis=1)",
-        ),
-        Mistake(
-            "You return the winner's place among the row's distinct labels, as `np.unique` lists "
-            "them. Look up the label at that place.",
+            "This is the winner's place among the row's distinct labels, not its label.",
             "return [np.unique(row, return_counts=True)[1].argmax() for row in votes]",
-        ),
-        Mistake(
-            "You hold a vote in each column. Each query is a row.",
-            "return [np.bincount(column).argmax() for column in votes.T]",
-        ),
-        Mistake(
-            "The largest label never gets a vote. `range` stops before its end.",
-            swap={"max() + 1": "max()"},
-        ),
-        Mistake(
-            "`np.bincount` takes one flat row at a time. Loop over the rows.",
-            "return np.bincount(votes).argmax()",
-            sign="too deep for desired array",
         ),
     ],
     right=[
@@ -431,8 +294,6 @@ def odd_elections(rng: Rng) -> Inputs:
     yield X_train, y, X_train.copy(), 1
 
 
-BY_DISTANCE = "D = squared_distances(X, X_train)\norder = np.argsort(D, axis=1)\n"
-
 KNN_PREDICT = Exercise(
     "knn_predict",
     points=3,
@@ -442,8 +303,7 @@ KNN_PREDICT = Exercise(
             "edge cases",
             0.2,
             odd_elections,
-            "It is right on ordinary data, but not with k = 1, k = m, one query, labels that skip "
-            "numbers, or a query that is itself a training sample.",
+            "It fails on k = 1, k = m, one query, labels that skip numbers, or a training sample.",
         ),
     ],
     hints=[
@@ -452,63 +312,16 @@ KNN_PREDICT = Exercise(
         "Indexing an array of labels with a (q, k) array of positions gives the (q, k) labels at "
         "those positions. They are the votes.",
     ],
-    probes=[
-        Clue(
-            "It is right with the labels 0 and 1 and an odd k, so the neighbours are right. The "
-            "vote must find the commonest of any labels.",
-            lambda args: {"y_train": args["y_train"] % 2, "k": args["k"] - 1 + args["k"] % 2},
-        ),
-        Clue(
-            "It is right when k is 1, so the nearest sample is found. Look at which k samples "
-            "vote, and at the vote itself: it is among their labels, with one vote each.",
-            lambda args: {"k": 1},
-        ),
-    ],
     mistakes=[
+        Mistake("These are training rows, not their labels.", swap={"y_train[nearest]": "nearest"}),
         Mistake(
-            "Your results are positions in the training set. Look up the neighbours' labels in "
-            "`y_train` before the vote.",
-            swap={"y_train[nearest]": "nearest"},
-        ),
-        Mistake(
-            "You return the k labels of each query. Hold the vote among them.",
-            BY_DISTANCE + "return y_train[order[:, :k]]",
-        ),
-        Mistake(
-            "Only the nearest sample has a say. All k neighbours should vote.",
-            swap={"X_train), k)": "X_train), 1)"},
-        ),
-        Mistake(
-            "You average the neighbours' labels. Take the commonest.",
-            swap={"majority_vote(y_train[nearest])": "y_train[nearest].mean(axis=1)"},
-        ),
-        Mistake(
-            "You round the mean of the labels, which works only for the classes 0 and 1. Take "
-            "the commonest.",
+            "This is the rounded mean of the labels. With over two classes, it can lose the vote.",
             swap={"majority_vote(y_train[nearest])": "np.round(y_train[nearest].mean(axis=1))"},
-        ),
-        Mistake(
-            "The nearest sample is left out of the vote. A query is a new point, so there is "
-            "nothing to skip.",
-            BY_DISTANCE + "return majority_vote(y_train[order[:, 1 : k + 1]])",
-        ),
-        Mistake(
-            "The k farthest samples vote. Take the nearest.",
-            swap={"(squared_distances": "(-squared_distances"},
-        ),
-        Mistake(
-            "You get one result for each training sample. The table of distances needs a row for "
-            "each query: are its two arguments swapped?",
-            swap={"(X, X_train)": "(X_train, X)"},
-        ),
-        Mistake(
-            "Your neighbours are nearest by the summed sizes of the differences. Use the "
-            "Euclidean distance.",
-            swap={"squared_distances(X, X_train)": "np.abs(X[:, None] - X_train).sum(axis=2)"},
         ),
     ],
     right=[
-        BY_DISTANCE + "return [np.bincount(y_train[row[:k]]).argmax() for row in order]",
+        "D = squared_distances(X, X_train)\norder = np.argsort(D, axis=1)\n"
+        "return [np.bincount(y_train[row[:k]]).argmax() for row in order]",
         """
         predictions = np.zeros(len(X))
         for i, x in enumerate(X):
@@ -564,34 +377,18 @@ def many_classes(rng: Rng) -> Inputs:
     yield X, 6 * y, k
 
 
-def in_order(indices: Any) -> np.ndarray:
-    return np.sort(indices, axis=0)
-
-
 def are_kept(answer: np.ndarray, *, must: np.ndarray, may: np.ndarray) -> str | None:
     if answer.ndim != 1:
-        return "Your result should be a flat array of indices. (`np.where` returns a tuple.)"
+        return "Your result should be a flat array of indices."
     if len(answer) == len(must) and np.isin(answer, [0, 1]).all():
-        return "Your result is a mask of True and False. Return the indices where it is True."
+        return "Your result has a 0 or 1 for each row, like a mask. It should hold indices."
     if not np.isin(answer, np.arange(len(must))).all() or len(set(answer)) < len(answer):
         return "Your result should hold indices of rows of X, each at most once."
     kept = np.isin(np.arange(len(must)), answer)
-    extra, missing = (kept & ~may).any(), (must & ~kept).any()
-    if extra and missing:
-        return (
-            "You keep some samples that lose their vote and drop some that win it. Each is judged "
-            "by exactly k others, from the whole of X."
-        )
-    if extra:
-        return (
-            "You keep a sample that its k nearest others outvote. Check who votes (exactly k "
-            "samples, and not the sample itself) and how the winner is found."
-        )
-    if missing:
-        return (
-            "You drop a sample whose label has the most votes among its k nearest others. Check "
-            "who votes (exactly k samples, and not the sample itself) and how the winner is found."
-        )
+    if (kept & ~may).any():
+        return "You keep a sample that its k nearest others outvote."
+    if (must & ~kept).any():
+        return "You drop a sample whose label has the most votes among its k nearest others."
     return None
 
 
@@ -600,8 +397,6 @@ def any_edited_set(args: Arguments, _: Any) -> Portable:
     return portable(are_kept, must=must, may=may)
 
 
-KEPT = "np.flatnonzero(majority_vote(votes) == y)"
-
 EDIT = Exercise(
     "edit",
     points=4,
@@ -609,13 +404,7 @@ EDIT = Exercise(
     accept=any_edited_set,
     aspects=[
         Aspect("two classes", 0.8, two_classes),
-        Aspect(
-            "many classes",
-            0.2,
-            many_classes,
-            "It is right with two classes and an odd k, but not with more classes, "
-            "labels that skip numbers, or an even k.",
-        ),
+        Aspect("many classes", 0.2, many_classes, "It fails on over two classes or an even k."),
     ],
     hints=[
         "This is kNN with the training set as its own queries, and one change: no sample may be "
@@ -627,40 +416,11 @@ EDIT = Exercise(
     ],
     mistakes=[
         Mistake(
-            "Each sample is counted as one of its own k neighbours, so it votes for itself. Only "
-            "other samples may vote.",
+            "Your result is what comes of each sample voting for itself. Only others may vote.",
             "return np.flatnonzero(knn_predict(X, y, X, k) == y)",
         ),
-        Mistake("You return the samples to drop. Return those to keep.", swap={"== y": "!= y"}),
         Mistake(
-            "You return a mask of True and False. Return the indices where it is True.",
-            swap={KEPT: "majority_vote(votes) == y"},
-            sign="is a mask",
-        ),
-        Mistake(
-            "You return the rows themselves. Return their indices.",
-            swap={KEPT: f"X[{KEPT}]"},
-        ),
-        Mistake(
-            "Your indices are wrapped in a tuple, as `np.where` returns them. Take its first item.",
-            swap={"flatnonzero": "where"},
-        ),
-        Mistake(
-            "You keep a sample only if all k neighbours agree with it. Winning the vote is enough.",
-            swap={"majority_vote(votes) == y": "(votes == y[:, None]).all(axis=1)"},
-        ),
-        Mistake(
-            "Only the nearest other sample has a say. All k should vote.",
-            swap={"(D, k)": "(D, 1)"},
-        ),
-        Mistake(
-            "Each sample's nearest other is left out of the vote. Is the sample itself removed "
-            "twice, on the diagonal and again by a slice?",
-            swap={"nearest_indices(D, k)": "np.argsort(D, axis=1)[:, 1 : k + 1]"},
-        ),
-        Mistake(
-            "Samples that you have dropped no longer vote on later ones. Judge every sample "
-            "against the whole set, and drop only at the end.",
+            "Your result is what comes of dropping samples as you go. The whole set judges each.",
             """
             kept = list(range(len(y)))
             for i in range(len(y)):
@@ -671,8 +431,7 @@ EDIT = Exercise(
             """,
         ),
         Mistake(
-            "You ask for more than half of the votes. With several classes, a label can win with "
-            "fewer: it only needs more than any rival.",
+            "You keep only those with over half of the votes. A label can win with fewer.",
             swap={"majority_vote(votes) == y": "(votes == y[:, None]).sum(axis=1) > k / 2"},
             keeps=0.8,
         ),
@@ -791,24 +550,18 @@ def is_condensed(answer: np.ndarray, *, rank: np.ndarray, y: np.ndarray, limit: 
     if answer.ndim != 1 or not len(answer):
         return "Your result should be a flat array of indices, with at least one in it."
     if len(answer) == len(rank) and np.isin(answer, [0, 1]).all():
-        return "Your result is a mask of True and False. Return the indices where it is True."
+        return "Your result has a 0 or 1 for each row, like a mask. It should hold indices."
     if not np.isin(answer, np.arange(len(rank))).all():
         return "Your result should hold indices of rows of X."
     if len(set(answer)) < len(answer):
-        return "An index appears twice. A stored sample is its own nearest, so it is never wrong."
+        return "An index appears twice. Each sample may be stored only once."
     kept = np.isin(np.arange(len(rank)), answer)
     friend = y[:, None] == y
     ranks = [np.where(kept & side, rank, np.inf).min(axis=1) for side in (friend, ~friend)]
     if (ranks[0] > ranks[1]).any():
-        return (
-            "Your subset is not consistent: 1-NN on it gets some row of X wrong. The last pass "
-            "must test every row, by its nearest stored sample, and add nothing."
-        )
+        return "Your subset is not consistent: 1-NN on it gets some row of X wrong."
     if len(answer) > limit:
-        return (
-            "Your subset is consistent, but larger than Hart's rule gives in any order. Add a "
-            "sample only if the store, as it is at that moment, gets it wrong."
-        )
+        return "Your subset is consistent, but larger than Hart's rule gives in any order."
     return None
 
 
@@ -830,68 +583,31 @@ CONDENSE = Exercise(
             "edge cases",
             0.15,
             all_or_one,
-            "It is right on ordinary data, but not with a single class, with samples that are all "
-            "needed, or with rows sorted by labels that skip numbers.",
+            "It fails on one class, samples that are all needed, or sorted labels with gaps.",
         ),
     ],
     hints=[
         "Keep the store as a list of indices. You need two loops: an inner one over the samples, "
         "and an outer one that repeats while the last pass added something.",
         "The distances never change, so you can compute the whole table once. For sample i, look "
-        "only at the columns that are in the store.",
+        "only at the columns that are in the store at that moment. It starts with one sample.",
         "With $S$ the store, add $i$ when $y_j \\ne y_i$ for $j = \\arg\\min_{j \\in S} D_{ij}$. "
         "Beware that `np.argmin` over the store's columns gives a place in the store, not a row of X.",
     ],
     mistakes=[
         Mistake(
-            "Your store is what a single pass gives, and is not consistent. A later addition can "
-            "spoil a sample that was right before: repeat until a pass adds nothing.",
+            "Your store is what one pass gives. A later addition can spoil an earlier sample.",
             swap={"            growing = True": ""},
         ),
         Mistake(
-            "Your store is what two passes give, and is not always consistent. No fixed number "
-            "is enough: repeat until a pass adds nothing.",
-            swap={"while growing": "for _ in range(2)"},
-        ),
-        Mistake(
-            "You keep every row. That is consistent, but nothing has been condensed.",
-            "return np.arange(len(y))",
-        ),
-        Mistake(
-            "You add all of a pass's wrong samples together, so the store is far too large. Add "
-            "each at once: it may put the next ones right.",
+            "Your store is what comes of adding a pass's wrong samples all together. It is too "
+            "large, as one addition may put the next ones right.",
             """
             store = [0]
             while (wrong := np.flatnonzero(knn_predict(X[store], y[store], X, 1) != y)).size:
                 store += list(wrong)
             return store
             """,
-        ),
-        Mistake(
-            "You store the samples that the store gets right. Store those that it gets wrong.",
-            swap={"y[nearest] != y[i]": "y[nearest] == y[i] and i not in store"},
-        ),
-        Mistake(
-            "You compare with the label of the wrong row. An argmin over the store is a place in "
-            "the store: look up which row of X is there.",
-            swap={
-                "store[np.argmin(D[i, store])]": "np.argmin(D[i, store])",
-                "!= y[i]": "!= y[i] and i not in store",
-            },
-        ),
-        Mistake(
-            "You return a mask of True and False. Return the indices where it is True.",
-            swap={"np.array(store)": "np.isin(np.arange(len(y)), store)"},
-            sign="is a mask",
-        ),
-        Mistake(
-            "You return the rows themselves. Return their indices.",
-            swap={"np.array(store)": "X[store]"},
-        ),
-        Mistake(
-            "The store is empty when you first search it. Start it with one sample.",
-            swap={"[0]": "[]"},
-            sign="argmin of an empty sequence",
         ),
     ],
     right=[
@@ -1121,16 +837,15 @@ KD_SEARCH = Exercise(
             "prunes",
             0.3,
             ruled_out_from_the_start,
-            "It is right on ordinary trees, but it does not prune all that it should. The check "
-            "hid a decoy at distance 0 behind a cut whose squared gap exceeds `best[0]`: your "
-            "search should never get there.",
+            "It fails on trees with a decoy at distance 0, behind a cut whose squared gap exceeds "
+            "`best[0]`. A search should never get there.",
         ),
         Aspect(
             "prunes by what it finds",
             0.3,
             ruled_out_on_the_way,
-            "It prunes by the `best` that it is given, but not by what it finds on the way, so it "
-            "reaches a decoy at distance 0. Test the gap against the newest `best`.",
+            "It prunes by the `best` that it is given, but fails on trees with a decoy at distance "
+            "0 that only a point found on the way rules out.",
         ),
     ],
     hints=[
@@ -1141,61 +856,23 @@ KD_SEARCH = Exercise(
         "Search the near side. Then, with the squared distance $d$ that comes back, search the far "
         "side only if $(x_a - t)^2 < d$. Both sides of that test are squares.",
     ],
-    probes=[
-        Clue(
-            "It is right when `best` starts at infinity, so a `best` that is passed in is "
-            "mishandled. Return it if nothing under the node is nearer.",
-            lambda args: {"best": NOTHING_YET},
-        ),
-        Clue(
-            "It is right when the tree is a single leaf, so the fault is at the branches: which "
-            "side is near, when the far side is skipped, or how `best` is handed on.",
-            lambda args: {
-                "node": {"rows": np.concatenate([r for r, _ in leaves(args["node"], args["x"])])}
-            },
-        ),
-    ],
     mistakes=[
         Mistake(
-            "You return the best point of the query's own leaf. A nearer one may lie across a "
-            "cut. Is the far side never searched, its result thrown away, or the test of the gap "
-            "the wrong way round?",
+            "Your result is what the query's own leaf gives. A nearer point can lie across a cut.",
             swap={"gap**2 < best[0]": "False"},
         ),
         Mistake(
-            "You miss neighbours when distances are below 1, as happens if the plain gap is "
-            "compared with a squared distance. Square the gap.",
+            "Your result is what comes of comparing a plain gap with a squared distance.",
             swap={"gap**2": "abs(gap)"},
         ),
         Mistake(
-            "You miss neighbours on the left of a cut, as happens if the signed gap is compared "
-            "with a squared distance. Square the gap.",
-            swap={"gap**2": "gap"},
-        ),
-        Mistake(
-            "You return the last leaf's best point even when `best` was nearer. Compare the two.",
-            swap={" if distances[winner] < best[0] else best": ""},
-        ),
-        Mistake(
-            "The distance is right, but the row is a place within a leaf. Look it up in the "
-            "leaf's `rows`.",
-            swap={"rows[winner]": "winner"},
-        ),
-        Mistake(
-            "You return a plain distance. Work with squared distances throughout: in `best`, in "
-            "the leaves and in the test of the gap.",
-            swap={"np.sum((X[rows] - x) ** 2, axis=1)": "np.linalg.norm(X[rows] - x, axis=1)"}
-            | {"gap**2": "abs(gap)"},
-        ),
-        Mistake(
-            "You find the nearest point, but you also find the decoys, which lie behind cuts "
-            "that the gap rules out. Skip a side if its squared gap is at least `best[0]`.",
+            "Your result is what a search of every leaf gives: a decoy that the gaps rule out.",
             swap={"gap**2 < best[0]": "True"},
             keeps=0.4,
         ),
         Mistake(
-            "You prune by the `best` that was passed in, but not by what you have found since, "
-            "so you reach a decoy. Test the gap against the newest `best`.",
+            "Your result is what comes of pruning by the first `best` alone: it is a decoy that a "
+            "point found on the way rules out.",
             SCAN_LEAF
             + 'reach = {"left": max(gap, 0), "right": min(gap, 0)}\n'
             + "return min(kd_search(node[s], X, x, best) for s in reach if reach[s] ** 2 < best[0])",

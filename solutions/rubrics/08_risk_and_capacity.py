@@ -7,7 +7,6 @@ import numpy as np
 
 from autograder.rubric import (
     Aspect,
-    Clue,
     Exercise,
     Inputs,
     Mistake,
@@ -45,14 +44,6 @@ def perfect_hopeless_or_single(rng: Rng) -> Inputs:
         yield y[:1] + 3, y[:1], loss
 
 
-def as_signs(args: dict[str, Any]) -> dict[str, Any]:
-    """The same hits and misses, with labels of -1 and +1."""
-    if args["loss"] == "squared":
-        return {}
-    y = np.resize([1, -1], len(args["y"]))
-    return {"y": y, "predictions": np.where(args["predictions"] == args["y"], y, -y)}
-
-
 EMPIRICAL_RISK = Exercise(
     "empirical_risk",
     points=2,
@@ -62,8 +53,7 @@ EMPIRICAL_RISK = Exercise(
             "edge cases",
             0.2,
             perfect_hopeless_or_single,
-            "It is right on ordinary data, but not when all the predictions are right, all are "
-            "wrong, or there is only one.",
+            "It fails when all the predictions are right, all are wrong, or there is only one.",
         ),
     ],
     hints=[
@@ -72,60 +62,12 @@ EMPIRICAL_RISK = Exercise(
         "The 0/1 risk is the share of samples with $f(x_i) \\ne y_i$. The squared risk is "
         "$\\frac{1}{m}\\sum_i (f(x_i) - y_i)^2$, with no factor of 1/2.",
     ],
-    probes=[
-        Clue(
-            "Under 0/1 loss it is right when the labels are -1 and +1. But they may "
-            "be any numbers: ask whether the two differ.",
-            as_signs,
-        ),
-        Clue(
-            "The squared loss is right, so the fault is in the 0/1 loss.",
-            lambda args: {"loss": "squared"},
-        ),
-        Clue(
-            "The 0/1 loss is right, so the fault is in the squared loss.",
-            lambda args: {
-                "loss": "zero_one",
-                "predictions": np.round(args["predictions"] / 2 + 0.1),
-                "y": np.round(args["y"] / 2 + 0.1),
-            },
-        ),
-    ],
     mistakes=[
-        Mistake("You sum the losses. A risk is their mean: divide by m.", swap={"mean": "sum"}),
+        Mistake("This is the sum of the losses. A risk is their mean.", swap={"mean": "sum"}),
+        Mistake("Under 0/1 loss this is the accuracy, not the risk.", swap={"!=": "=="}),
         Mistake(
-            "Under 0/1 loss you return the accuracy. The risk is the share that is wrong.",
-            swap={"!=": "=="},
-        ),
-        Mistake(
-            "Under 0/1 loss you return the number of mistakes. Divide it by m.",
-            swap={"mean(predictions !=": "sum(predictions !="},
-        ),
-        Mistake(
-            "Your squared risk is half what it should be. There is no 1/2 in this definition.",
-            swap={"** 2)": "** 2) / 2"},
-        ),
-        Mistake(
-            "You square the mean difference, so errors of opposite signs cancel. Square first.",
-            swap={"((predictions - y) ** 2)": "(predictions - y) ** 2"},
-        ),
-        Mistake(
-            "You return the root of the squared risk. Leave it squared.",
-            swap={"** 2)": "** 2) ** 0.5"},
-        ),
-        Mistake(
-            "Under 0/1 loss, your cost grows with the distance between the labels. Every mistake "
-            "should cost 1.",
-            swap={"predictions != y": "abs(predictions - y)"},
-        ),
-        Mistake(
-            "Under 0/1 loss you count only opposite signs. The labels need not be -1 and +1: ask "
-            "whether they differ.",
+            "Your 0/1 risk counts only opposite signs. The labels need not be -1 and +1.",
             swap={"predictions != y": "predictions * y < 0"},
-        ),
-        Mistake(
-            'You return the squared risk for both losses. The other is spelt "zero_one".',
-            swap={"zero_one": "0/1"},
         ),
     ],
     right=[
@@ -169,8 +111,7 @@ HOEFFDING_CONFIDENCE = Exercise(
             "edge cases",
             0.2,
             one_classifier_or_few_samples,
-            "It is right on ordinary inputs, but not for one classifier or very few samples. The "
-            "same formula holds there, even if it gives more than 1.",
+            "It fails on one classifier or very few samples. The term may exceed 1.",
         ),
     ],
     hints=[
@@ -178,41 +119,14 @@ HOEFFDING_CONFIDENCE = Exercise(
         "Since eta is below 1, its logarithm is negative, and subtracting it makes the term larger.",
         "$t = \\sqrt{\\log(N/\\eta) / (2m)}$. The whole of $2m$ divides, so it needs brackets.",
     ],
-    probes=[
-        Clue(
-            "It is right when `count` is 1, so the fault is in the term log N.",
-            lambda args: {"count": 1},
-        ),
-        Clue(
-            "It is right when `eta` is 1, so the fault is in the term log eta.",
-            lambda args: {"eta": 1.0},
-        ),
-        Clue("It is right when `m` is 1, so m enters wrongly.", lambda args: {"m": 1}),
-    ],
     mistakes=[
-        Mistake("You return the square of the term. Take the root.", swap={"np.sqrt": ""}),
-        Mistake("You divide by m where the formula has 2m.", swap={"(2 * m)": "m"}),
         Mistake(
-            "Under the root you multiply by m. `/ 2 * m` divides by 2 only: bracket the 2m.",
-            swap={"(2 * m)": "2 * m"},
-        ),
-        Mistake("You add log eta. It is subtracted.", swap={") - np": ") + np"}),
-        Mistake(
-            "You use N where the formula has log N.",
-            swap={"np.log(count)": "count"},
-        ),
-        Mistake(
-            "You use 1 - eta. `eta` is already the probability of failure.",
+            "This is the term for 1 - eta. `eta` is already the probability of failure.",
             swap={"log(eta)": "log(1 - eta)"},
         ),
-        Mistake("Your logarithms are to base 10. Use `np.log`.", swap={"log": "log10"}),
         Mistake(
             "This is the two-sided term, with 2N for N. We bound the gap in one direction only.",
             swap={"log(count)": "log(2 * count)"},
-        ),
-        Mistake(
-            "Only log eta is divided by 2m. Bracket the whole numerator.",
-            "return np.sqrt(np.log(count) - np.log(eta) / (2 * m))",
         ),
     ],
     right=[
@@ -295,7 +209,7 @@ def verdict_is(answer: np.ndarray, *, truth: bool, otherwise: str) -> str | None
 
 
 def by_direction(missed: str, invented: str) -> Callable[[dict[str, Any], Any], Portable]:
-    """A wrong False and a wrong True have different causes, so each gets its own complaint."""
+    """A wrong False and a wrong True each get their own complaint."""
     return lambda _, truth: portable(
         verdict_is, truth=bool(truth), otherwise=missed if truth else invented
     )
@@ -305,12 +219,8 @@ IS_SEPARABLE = Exercise(
     "is_separable",
     points=4,
     accept=by_direction(
-        missed="You say False for points that a hyperplane separates, so your program asks too "
-        "much or its status is misread. Every unknown, the bias too, may have either sign, the "
-        "cost is 0, and row i is -y_i (1, x_i).",
-        invented="You say True for points that no hyperplane separates, so your program asks too "
-        "little or its status is misread. Every sample needs a row, -y_i (1, x_i), with -1 on the "
-        "right-hand side.",
+        missed="You say False for points that a hyperplane separates.",
+        invented="You say True for points that no hyperplane separates.",
     ),
     aspects=[
         Aspect("values", 0.7, labelled_points),
@@ -318,75 +228,30 @@ IS_SEPARABLE = Exercise(
             "edge cases",
             0.15,
             awkward_points,
-            "It is right on ordinary data, but not with one class (always separable), more "
-            "features than samples, or one point that has both labels (never separable).",
+            "It fails on one class, more features than samples, or one point with both labels.",
         ),
-        Aspect(
-            "narrow gaps",
-            0.15,
-            narrow_gaps,
-            "It is right until the classes nearly touch, or only just overlap.",
-        ),
+        Aspect("narrow gaps", 0.15, narrow_gaps, "It fails when the classes are very close."),
     ],
     hints=[
         "There are n + 1 unknowns and m inequalities, so A is (m, n + 1). The cost is n + 1 zeros.",
         "Multiply $y_i (b + w^\\top x_i) \\ge 1$ by $-1$, and read off what multiplies $b$ and "
-        "each $w_j$. Remember that all of these unknowns may be negative.",
+        "each $w_j$. These unknowns have no limits, so pass `bounds=(None, None)`.",
         "Row $i$ of $A$ is $-y_i\\,(1, x_{i1}, \\dots, x_{in})$, and every entry of $u$ is $-1$. "
         "The points are separable when the status is 0.",
     ],
     mistakes=[
         Mistake(
-            "You find only hyperplanes with no negative weight or bias. That is `linprog`'s "
-            "default: pass `bounds=(None, None)`.",
+            "Your verdicts are those for hyperplanes with no negative weight or bias, which is "
+            "`linprog`'s default. Here they may have either sign.",
             swap={", bounds=(None, None)": ""},
         ),
         Mistake(
-            "You find only hyperplanes through the origin. The bias is an unknown too, and needs "
-            "a column of its own.",
+            "Your verdicts are those for hyperplanes through the origin. Here there is a bias.",
             swap={"add_ones(X)": "X"},
         ),
+        Mistake("You call every set separable, and some are not.", swap={"-np.ones": "np.zeros"}),
         Mistake(
-            "You call everything separable. Does w = 0 satisfy your inequalities? It does if their "
-            "right-hand side is 0 or +1 in place of -1, or if the bias is not multiplied by the label.",
-            swap={"-np.ones": "np.zeros"},
-        ),
-        Mistake(
-            "You call nothing separable. Success is a `status` of 0. The cost `fun` is no guide: "
-            "it is 0 whenever there is a solution.",
-            swap={"result.status == 0": "bool(result.fun)"},
-        ),
-        Mistake(
-            "Your verdicts are the wrong way round. A `status` of 0 means that a hyperplane was found.",
-            swap={"== 0": "!= 0"},
-        ),
-        Mistake(
-            "You return the status code. Turn it into True or False.",
-            swap={" == 0": ""},
-        ),
-        Mistake(
-            "You return the solver's whole result. Look at its `status`, and return True or False.",
-            swap={".status == 0": ""},
-        ),
-        Mistake(
-            "You say True only when every score can equal its label exactly. The constraints are "
-            "inequalities: `A_ub` and `b_ub`, not `A_eq` and `b_eq`.",
-            swap={"_ub": "_eq"},
-        ),
-        Mistake(
-            "Two shapes do not fit. To multiply each row of a matrix by its label, make y a column "
-            "with `y[:, None]`.",
-            swap={"y[:, None]": "y"},
-            sign=r"could not be broadcast.* in .*\by\b",
-        ),
-        Mistake(
-            "`linprog` needs one entry of the cost for each column of A: n weights and the bias.",
-            swap={"A.shape[1]": "X.shape[1]"},
-            sign=r"Invalid input for linprog: A_ub must have",
-        ),
-        Mistake(
-            "You miss hyperplanes when the gap is narrow. Those need very large weights, so put no "
-            "limit on the unknowns, or on the search.",
+            "You miss hyperplanes when the gap is narrow. A margin of 1 then needs huge weights.",
             swap={"(None, None)": "(-100, 100)"},
             keeps=0.85,
         ),
@@ -436,18 +301,12 @@ def point_sets(rng: Rng) -> Inputs:
     yield placed([[1, 2], [1, 2]])
 
 
-EVERY_VERDICT = (
-    "verdicts = [is_separable(X, np.array(y)) for y in itertools.product([-1, 1], repeat=len(X))]\n"
-)
-
 SHATTERS = Exercise(
     "shatters",
     points=3,
     accept=by_direction(
-        missed="You say False for points of which every labelling is separable. Look at the "
-        "labellings (m labels, each -1 or +1), and at how their verdicts are combined.",
-        invented="You say True for points that have a labelling that is not separable. That one "
-        "is never tried, or its verdict is lost: a single failure must make the result False.",
+        missed="You say False for points of which every labelling is separable.",
+        invented="You say True for points that have a labelling that is not separable.",
     ),
     aspects=[Aspect("values", 1.0, point_sets)],
     hints=[
@@ -459,47 +318,17 @@ SHATTERS = Exercise(
     ],
     mistakes=[
         Mistake(
-            "You call every set shattered. One separable labelling is not enough: all must be. "
-            "Is each one tried, and does a single failure make the result False?",
+            "You call every set shattered, even those with a labelling that is not separable.",
             swap={"\nreturn True": "\n    return True", "[-1, 1]": "[1, -1]"},
         ),
         Mistake(
-            "You call no set shattered. Are your labels -1 and +1? A label of 0 can never be on "
-            "its correct side.",
-            EVERY_VERDICT + "return all(verdicts)",
-            swap={"[-1, 1]": "[0, 1]"},
-        ),
-        Mistake(
-            "Your verdicts are the wrong way round. Shattered means that no labelling fails.",
-            EVERY_VERDICT + "return not all(verdicts)",
-        ),
-        Mistake(
-            "You return the number of separable labellings. Say whether that is all of them.",
-            EVERY_VERDICT + "return sum(verdicts)",
-        ),
-        Mistake(
-            "You say True whenever m <= n + 1. Where the points lie matters too: three in a row "
-            "are not shattered in any dimension.",
+            "Your verdicts are those of m <= n + 1. But three points in a row are never shattered.",
             "return len(X) <= X.shape[1] + 1",
-        ),
-        Mistake(
-            "You say True for any three points or fewer. The verdict depends on the dimension, "
-            "and on where the points lie.",
-            "return len(X) <= 3",
-        ),
-        Mistake(
-            "You call four corners of a quadrilateral shattered. Do you try the labellings with "
-            "two points in each class?",
-            "return all(is_separable(X, 2 * row - 1) for row in np.eye(len(X)))",
-        ),
-        Mistake(
-            "A labelling is still a tuple where an array is needed. Convert it with `np.array`.",
-            swap={"np.array([1, *rest])": "(1, *rest)"},
-            sign=r"tuple indices must be|bad operand type for unary -: 'tuple'|'tuple' object has no",
         ),
     ],
     right=[
-        EVERY_VERDICT + "print(verdicts)\nreturn sum(verdicts) == 2 ** len(X)",
+        "verdicts = [is_separable(X, np.array(y)) for y in itertools.product([-1, 1], repeat=len(X))]\n"
+        "print(verdicts)\nreturn sum(verdicts) == 2 ** len(X)",
         """
         m = X.shape[0]
         signs = 2 * ((np.arange(2 ** (m - 1))[:, None] >> np.arange(m)) & 1) - 1
@@ -533,19 +362,8 @@ COVER_FRACTION = Exercise(
     points=3,
     aspects=[
         Aspect("values", 0.7, more_points_than_parameters),
-        Aspect(
-            "few points",
-            0.1,
-            few_points,
-            "It is right for many points, but not near or below m = n + 1. Up to there it is 1.",
-        ),
-        Aspect(
-            "many points",
-            0.2,
-            many_points,
-            "It is right until m gets large. Keep the count and the power of 2 as Python integers, "
-            "and divide once, at the end.",
-        ),
+        Aspect("few points", 0.1, few_points, "It fails near or below m = n + 1."),
+        Aspect("many points", 0.2, many_points, "It is right until m gets large."),
     ],
     hints=[
         "Count the separable labellings, then divide by the number of all labellings. Test "
@@ -555,35 +373,10 @@ COVER_FRACTION = Exercise(
         "The fraction is $2^{1-m}\\left[\\binom{m-1}{0} + \\dots + \\binom{m-1}{n}\\right]$. "
         "Divide by $2^{m-1}$, since $2^{1-m}$ is a float and rounds to 0 for a large $m$.",
     ],
-    probes=[
-        Clue(
-            "It is right when n is as large as m, where every labelling is separable. Look at "
-            "which terms are in the sum, and at any special case.",
-            lambda args: {"n": args["m"]},
-        ),
-    ],
     mistakes=[
+        Mistake("This is the fraction for hyperplanes through the origin.", swap={"n + 1": "n"}),
         Mistake(
-            "Your sum stops at k = n - 1, which counts hyperplanes through the origin. Include k = n.",
-            swap={"n + 1": "n"},
-        ),
-        Mistake("Your sum runs to k = n + 1. It ends at k = n.", swap={"n + 1": "n + 2"}),
-        Mistake("Your sum lacks the term k = 0.", swap={"range(": "range(1, "}),
-        Mistake(
-            "Your binomial coefficients choose from m. Choose from m - 1.", swap={"m - 1": "m"}
-        ),
-        Mistake(
-            "Your fraction is half what it should be: D has a 2 in front.", swap={"2 * s": "s"}
-        ),
-        Mistake("You return the count D. Divide it by the 2^m labellings.", swap={" / 2**m": ""}),
-        Mistake("You divide by 2^n. There are 2^m labellings.", swap={"2**m": "2**n"}),
-        Mistake(
-            "You divide by m squared. There are 2^m labellings.",
-            swap={"2**m": "m**2"},
-        ),
-        Mistake(
-            "It is right until m gets large. Then a huge integer is turned into a float, which "
-            "overflows. Keep both counts as Python integers, and divide once, at the end.",
+            "For a large m, a number overflows. Floats end near 1e308; Python's integers do not.",
             swap={"2**m": "2.0**m"},
             sign="OverflowError",
             keeps=0.8,
@@ -629,12 +422,7 @@ VC_CONFIDENCE = Exercise(
     points=3,
     aspects=[
         Aspect("values", 0.8, families),
-        Aspect(
-            "edge cases",
-            0.2,
-            tiny_or_vacuous,
-            "It is right on ordinary inputs, but not when h is 1, close to m, or in the thousands.",
-        ),
+        Aspect("edge cases", 0.2, tiny_or_vacuous, "It fails when h is 1, near m, or very large."),
     ],
     hints=[
         "Work in steps: the term with h, the term with eta, the division by m, the root.",
@@ -643,51 +431,13 @@ VC_CONFIDENCE = Exercise(
         "The numerator is $h \\log(2m/h) + h + \\log(4/\\eta)$. Divide all of it by $m$, then take "
         "the root.",
     ],
-    probes=[
-        Clue(
-            "The term with h is right, so the fault is in the term -log(eta / 4).",
-            lambda args: {"eta": 4.0},
-        ),
-        Clue(
-            "It is right when 2m / h is 1, so the fault is in the term log(2m / h).",
-            lambda args: {"h": 2 * args["m"]},
-        ),
-        Clue(
-            "It is right when `h` is 1, so look at where h multiplies and divides.",
-            lambda args: {"h": 1},
-        ),
-        Clue(
-            "It is right when `m` and `h` are 1, so look at where m enters: once in the "
-            "logarithm, and once under the whole numerator, inside the root.",
-            lambda args: {"h": 1, "m": 1},
-        ),
-    ],
     mistakes=[
-        Mistake("You return the square of the term. Take the root.", swap={"np.sqrt": ""}),
-        Mistake("Your logarithms are to base 10. Use `np.log`.", swap={"log": "log10"}),
-        Mistake("Your logarithms are to base 2. Use `np.log`.", swap={"log": "log2"}),
         Mistake(
-            "The 1 is inside the logarithm. Add it afterwards.", swap={"/ h) + 1)": "/ h + 1))"}
-        ),
-        Mistake(
-            "h multiplies only the logarithm. It multiplies the 1 as well.",
-            swap={"(np.log(2 * m / h) + 1)": "np.log(2 * m / h) + 1"},
-        ),
-        Mistake("You have log(m / h). The two samples make it log(2m / h).", swap={"2 * m": "m"}),
-        Mistake("You add log(eta / 4). It is subtracted.", swap={") - np": ") + np"}),
-        Mistake(
-            "You use 1 - eta. `eta` is already the probability of failure.",
+            "This is the term for 1 - eta. `eta` is already the probability of failure.",
             swap={"eta / 4": "(1 - eta) / 4"},
         ),
         Mistake(
-            "You have e = 2.718... where `eta`, the probability of failure, belongs.",
-            swap={"eta / 4": "np.e / 4"},
-        ),
-        Mistake(
-            "You divide by 2m, as in section 2. Here it is m.", swap={") / m)": ") / (2 * m))"}
-        ),
-        Mistake(
-            "You cap the term at 1. Return it as it is, even where it says nothing.",
+            "Your result stops at 1. The term can be larger, though the bound then says nothing.",
             swap={"return ": "return min(1, ", "/ m)": "/ m))"},
             keeps=0.8,
         ),
@@ -734,8 +484,7 @@ CHOOSE_BY_BOUND = Exercise(
             "edge cases",
             0.2,
             lowest_at_an_end,
-            "It is right on ordinary inputs, but not with one family, when the first or the last "
-            "is best, or when every bound is above 1.",
+            "It fails when the first or the last family is best, or every bound is above 1.",
         ),
     ],
     hints=[
@@ -745,48 +494,14 @@ CHOOSE_BY_BOUND = Exercise(
         "$B_s$ is $\\hat R_s$ plus the VC confidence for $h_s$, $m$ and $\\eta/S$. Return "
         "$\\arg\\min_s B_s$ first, and then all the $B_s$.",
     ],
-    probes=[
-        Clue(
-            "It is right for a single family, so look at how S enters and how the best is picked.",
-            lambda args: {"risks": args["risks"][:1], "capacities": args["capacities"][:1]},
-        ),
-        Clue(
-            "It is right when every training error is 0, so look at how `risks` enters.",
-            lambda args: {"risks": 0 * args["risks"]},
-        ),
-    ],
     mistakes=[
         Mistake(
-            "Each of your bounds uses the whole of eta. Share it out: eta / S for each.",
+            "These are the bounds for the whole of eta each. All S must hold at once.",
             swap={" / len(risks)": ""},
         ),
-        Mistake("You multiply eta by S. Divide it.", swap={"eta /": "eta *"}),
         Mistake(
-            "You divide eta by m. Divide it by the number of families.", swap={"len(risks)": "m"}
-        ),
-        Mistake("You choose the highest bound. Choose the lowest.", swap={"argmin": "argmax"}),
-        Mistake(
-            "Your bounds are right, but you choose the last family, which has the lowest training "
-            "error. Choose the lowest bound.",
+            "Your `best` has the lowest training error, but not the lowest bound.",
             swap={"argmin(bounds)": "argmin(risks)"},
-        ),
-        Mistake(
-            "`best` is the value of the lowest bound. Return its index.", swap={"argmin": "min"}
-        ),
-        Mistake(
-            "`best` is the VC dimension of the best family. Return its index.",
-            swap={"np.argmin(bounds)": "capacities[np.argmin(bounds)]"},
-        ),
-        Mistake(
-            "Your bounds are the confidence terms alone. Add the training errors.",
-            swap={"risks + ": ""},
-        ),
-        Mistake(
-            "You subtract the confidence terms. The bound adds them.", swap={"risks +": "risks -"}
-        ),
-        Mistake(
-            "You add 1 to each capacity. They are VC dimensions already.",
-            swap={"(h, m": "(h + 1, m"},
         ),
     ],
     right=[
@@ -840,31 +555,12 @@ def narrow_margins(rng: Rng) -> Inputs:
         yield slab(rng, m, n, 15, 40)
 
 
-def distances(args: dict[str, Any]) -> np.ndarray:
-    return args["y"] * (args["X"] @ args["w"] + args["b"]) / np.linalg.norm(args["w"])
-
-
-def at_heights(args: dict[str, Any], heights: np.ndarray) -> np.ndarray:
-    """The samples, moved along w to these signed distances from the hyperplane."""
-    unit = args["w"] / np.linalg.norm(args["w"])
-    return args["X"] + np.outer(heights - args["y"] * distances(args), unit)
-
-
-def in_units_of(args: dict[str, Any], length: float) -> dict[str, Any]:
-    return {"X": args["X"] / length, "b": float(args["b"] / length)}
-
-
 MARGIN_CAPACITY = Exercise(
     "margin_capacity",
     points=3,
     aspects=[
         Aspect("wide margins", 0.75, wide_margins),
-        Aspect(
-            "narrow margins",
-            0.25,
-            narrow_margins,
-            "It is right for wide margins. For narrow ones, the limit of n + 1 takes over.",
-        ),
+        Aspect("narrow margins", 0.25, narrow_margins, "It fails on narrow margins."),
     ],
     hints=[
         "Find r and rho first. Each is the largest or the smallest of m distances.",
@@ -872,93 +568,13 @@ MARGIN_CAPACITY = Exercise(
         "a row, so take norms along axis 1. A score becomes a distance when divided by $\\|w\\|$.",
         "Round $r^2/\\rho^2$ up (`math.ceil`), take the smaller of that and $n$, and only then add 1.",
     ],
-    probes=[
-        Clue(
-            "It is right when w has length 1, so look at how you divide by the norm of w.",
-            lambda args: {name: args[name] / np.linalg.norm(args["w"]) for name in ("w", "b")},
-        ),
-        Clue(
-            "It is right when the samples have mean 0, so look at the centre of your ball.",
-            lambda args: {
-                "X": args["X"] - args["X"].mean(axis=0),
-                "b": float(args["b"] + args["X"].mean(axis=0) @ args["w"]),
-            },
-        ),
-        Clue(
-            "It is right when `b` is 0, so the bias is mishandled.",
-            lambda args: {
-                "X": args["X"] + args["b"] * args["w"] / (args["w"] @ args["w"]),
-                "b": 0.0,
-            },
-        ),
-        Clue(
-            "It is right when every label is +1, so look at how the labels enter rho.",
-            lambda args: {"X": at_heights(args, distances(args)), "y": np.ones_like(args["y"])},
-        ),
-        Clue(
-            "It is right when all the samples are equally far from the hyperplane, so look at "
-            "which sample gives rho.",
-            lambda args: {"X": at_heights(args, args["y"] * distances(args).min())},
-        ),
-        Clue(
-            "It is right when rho is 1, so look at how rho enters the ratio: divide by its square.",
-            lambda args: in_units_of(args, distances(args).min()),
-        ),
-        Clue(
-            "It is right when r is 1, so look at how r enters the ratio: square it exactly once.",
-            lambda args: in_units_of(
-                args, np.linalg.norm(args["X"] - args["X"].mean(axis=0), axis=1).max()
-            ),
-        ),
-    ],
     mistakes=[
         Mistake(
-            "Your radius is the norm of all the deviations together. Take one norm for each "
-            "sample, with `axis=1`, and then the largest.",
-            swap={", axis=1": ""},
-        ),
-        Mistake(
-            "Your radius is the largest norm of a column. Each sample is a row: use `axis=1`.",
-            swap={"axis=1": "axis=0"},
-        ),
-        Mistake(
-            "Your result is 1 too small. Round the ratio up, not down or to the nearest, and add "
-            "1 at the end.",
-            swap={"ceil": "floor"},
-        ),
-        Mistake("The ratio is not rounded. Round it up.", swap={"math.ceil": ""}),
-        Mistake("You use r / rho. The bound has its square.", swap={" ** 2": ""}),
-        Mistake(
-            "You get 2 every time, so your ratio is below 1. Is it upside down, or is rho a score "
-            "that has not been divided by the norm of w?",
-            swap={"radius / rho": "rho / radius"},
-        ),
-        Mistake(
-            "You get n + 1 every time, though these margins are wide. Either you take the larger of "
-            "the two limits, or your ratio is too large: r is the largest distance from the mean, "
-            "and rho the least from the hyperplane, whose w need not be canonical.",
-            swap={"return min": "return max"},
-        ),
-        Mistake(
-            "Your rho is the whole width of the margin. It is the distance to the nearest sample, "
-            "half of that.",
+            "Your result is what comes of the margin's whole width. Here rho is half of that.",
             swap={"rho = ": "rho = 2 * "},
         ),
         Mistake(
-            "Your radius is the mean distance from the centre. The ball must hold every sample.",
-            swap={"np.max": "np.mean"},
-        ),
-        Mistake(
-            "Your rho is the distance to the farthest sample. Use the nearest.",
-            swap={"np.min": "np.max"},
-        ),
-        Mistake(
-            "You limit the ratio by the number of samples. The limit is n, the number of features.",
-            swap={"len(w)": "len(X)"},
-        ),
-        Mistake(
-            "For narrow margins your result passes n + 1, which no family of hyperplanes can. Take "
-            "the smaller of the rounded ratio and n.",
+            "For narrow margins your result passes n + 1, which no family of hyperplanes can.",
             swap={"len(w)": "math.inf"},
             keeps=0.75,
         ),
