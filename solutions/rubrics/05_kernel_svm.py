@@ -8,7 +8,6 @@ import numpy as np
 
 from autograder.rubric import (
     Aspect,
-    Clue,
     Exercise,
     Inputs,
     Mistake,
@@ -90,24 +89,6 @@ def dual_points(rng: Rng) -> Inputs:
         yield multipliers(rng, m), np.round(X @ X.T, 4), signs(rng, m)
 
 
-ALL_POSITIVE = Clue(
-    "It is right when every label is +1, so the labels are missing or misplaced.",
-    lambda args: {"y": np.ones_like(args["y"])},
-)
-UNIT_MULTIPLIERS = Clue(
-    "It is right when every multiplier is 1, so `alpha` is missing somewhere or used too often.",
-    lambda args: {"alpha": np.ones_like(args["alpha"])},
-)
-DIAGONAL_GRAM = Clue(
-    "It is right when K is diagonal, so look at how the pairs of different samples enter the sum.",
-    lambda args: {"K": np.diag(np.diag(args["K"]))},
-)
-
-
-def all_free(args: dict[str, Any]) -> dict[str, Any]:
-    return {"alpha": np.round(min(args["C"], 1) * np.linspace(0.2, 0.8, len(args["y"])), 3)}
-
-
 def without_gram(args: dict[str, Any]) -> dict[str, Any]:
     return {"K": 0 * args["K"]}
 
@@ -123,42 +104,15 @@ DUAL_OBJECTIVE = Exercise(
         "With $u_i = \\alpha_i y_i$, the double sum is $u^\\top K u$, and "
         "$D = \\sum_i \\alpha_i - \\frac12 u^\\top K u$.",
     ],
-    probes=[
-        Term("the double sum", "the sum of the multipliers", without_gram),
-        ALL_POSITIVE,
-        UNIT_MULTIPLIERS,
-        DIAGONAL_GRAM,
-    ],
+    probes=[Term("the double sum", "the sum of the multipliers", without_gram)],
     mistakes=[
         Mistake(
-            "Your result is -D. Return the quantity to be maximised: the sign is changed later, "
-            "for the minimiser.",
+            "Your result is -D. Here it is D itself, the quantity to be maximised.",
             "return (alpha * y) @ K @ (alpha * y) / 2 - np.sum(alpha)",
         ),
         Mistake(
-            "The labels have no effect on your double sum. They are missing, or are applied twice "
-            "and cancel.",
-            swap={"alpha * y": "alpha"},
-        ),
-        Mistake("The double sum is not halved.", swap={" / 2": ""}),
-        Mistake("The double sum is added. Subtract it.", swap={") - ": ") + "}),
-        Mistake(
-            "Your first term sums alpha times y. It is the plain sum of the multipliers.",
-            swap={"sum(alpha)": "sum(signed)"},
-        ),
-        Mistake("The sum of the multipliers is missing.", swap={"np.sum(alpha) ": ""}),
-        Mistake(
-            "Each pair has only one of its two labels. It needs both y_i and y_j.",
-            swap={"K @ signed": "K @ alpha"},
-        ),
-        Mistake(
-            "Your double sum has alpha_j twice and no alpha_i, as when flat arrays are multiplied "
-            "into K with `*`. One factor must run down the rows and the other along them.",
+            "Your result is what comes of alpha_j y_j twice in each pair, with no alpha_i y_i.",
             swap={"signed @ K @ signed": "np.sum(signed * K * signed)"},
-        ),
-        Mistake(
-            "Only the diagonal of K is used. The double sum runs over every pair i, j.",
-            swap={"signed @ K @ signed": "signed**2 @ np.diag(K)"},
         ),
     ],
     right=[
@@ -185,36 +139,12 @@ DUAL_GRADIENT = Exercise(
         "The labels appear twice: $y_j$ inside the sum, and $y_i$ outside it, entry by entry.",
         "With $u_j = \\alpha_j y_j$, entry $i$ of the gradient is $1 - y_i (Ku)_i$.",
     ],
-    probes=[
-        Term("the term with K", "the constant term", without_gram),
-        ALL_POSITIVE,
-        UNIT_MULTIPLIERS,
-        DIAGONAL_GRAM,
-    ],
+    probes=[Term("the term with K", "the constant term", without_gram)],
     mistakes=[
+        Mistake("Your result is the gradient of -D.", "return y * (K @ (alpha * y)) - 1"),
         Mistake(
-            "The sign is flipped: this is the gradient of -D. Return the gradient of D itself.",
-            "return y * (K @ (alpha * y)) - 1",
-        ),
-        Mistake("The label y_i in front of the sum is missing.", swap={"y * (K": "(K"}),
-        Mistake("The label y_j inside the sum is missing.", swap={"(alpha * y)": "alpha"}),
-        Mistake(
-            "The labels have no effect. They are missing, or both lie along the same axis and cancel.",
-            "return 1 - (y * y * K) @ alpha",
-        ),
-        Mistake(
-            "The term with K is halved. Each multiplier appears twice in the double sum, which "
-            "cancels the half.",
+            "Your term with K is half its size. Each multiplier appears twice in the double sum.",
             swap={"y))": "y)) / 2"},
-        ),
-        Mistake("The 1, from the sum of the multipliers, is missing.", swap={"1 - ": "-"}),
-        Mistake(
-            "The first term is alpha. The derivative of the sum of the multipliers is 1.",
-            swap={"1 - ": "alpha - "},
-        ),
-        Mistake(
-            "The result is a matrix. `*` multiplies entry by entry; `@` also sums over j.",
-            swap={"K @": "K *"},
         ),
     ],
     right=[
@@ -239,17 +169,16 @@ def near_the_summit(
         return "The result should hold one multiplier for each sample."
     alpha, allowed = alpha.ravel(), 1e-5 * summit.max()
     if alpha.min() < -allowed:
-        return "Some multipliers are negative: the lower side of the box is not enforced."
+        return "Some multipliers are negative, which is outside the box."
     if alpha.max() > C + allowed:
-        return "Some multipliers are above C: the upper side of the box is not enforced."
+        return "Some multipliers are above C, which is outside the box."
     if abs(alpha @ y) > 10 * allowed:
         return "The multipliers are not balanced: the sum of alpha_i y_i is not 0."
+    if alpha.max() <= allowed:
+        return "Every multiplier is 0. That is feasible, but D is 0 there, short of its maximum."
     away = alpha - summit
     if np.sum((bend @ away) ** 2) - tilt @ away > 1e-3 * height:
-        return (
-            "The multipliers are feasible, but their objective is short of the maximum. The search "
-            "stops early, is confined too tightly, or climbs something other than D."
-        )
+        return "The multipliers are feasible, but their objective is short of the maximum."
     return None
 
 
@@ -309,48 +238,15 @@ SOLVE_DUAL = Exercise(
         "To maximise a function, minimise its negative, and negate the gradient too. A `lambda` "
         "of alpha alone can pass K and y on.",
         "Minimise $-D(\\alpha)$ with gradient $-\\nabla D$, one pair of bounds $(0, C)$ for each "
-        "sample, and the equation $y^\\top \\alpha = 0$. The solution is the result's `x`.",
+        "sample, and the equation $y^\\top \\alpha = 0$. That sum is one number, and the "
+        "constraint's type is `eq`. The solution is the result's `x`.",
     ],
     mistakes=[
         Mistake(
-            "Every multiplier is 0. That happens when D or its gradient reaches the minimiser with "
-            "its sign unchanged, or when the equation sums alpha without the labels.",
-            swap={"-dual": "dual"},
-        ),
-        Mistake(
-            "This is the maximum without the balance. Pass the equation sum(alpha * y) = 0 as a "
-            "constraint, to a method that takes constraints.",
+            "Your result is the maximum without the balance: the sum of alpha_i y_i must be 0.",
             swap={'{"type": "eq", "fun": lambda alpha: alpha @ y}': "()"},
         ),
-        Mistake(
-            'The sum of alpha * y is allowed to be positive. The type of the constraint is "eq".',
-            swap={'"eq"': '"ineq"'},
-        ),
-        Mistake(
-            "This is the hard-margin solution, with multipliers above C. Bound each one by C.",
-            swap={"(0, C)": "(0, None)"},
-        ),
-        Mistake(
-            "The multipliers have no lower bound, and some are negative. Bound each one by 0.",
-            swap={"(0, C)": "(None, C)"},
-        ),
-        Mistake("Your upper bound is 1, whatever C is.", swap={"(0, C)": "(0, 1)"}),
-        Mistake(
-            "Your upper bound is C / m. The primal sums the slack, so the bound is C itself.",
-            swap={"(0, C)": "(0, C / len(y))"},
-        ),
-        Mistake(
-            "You return alpha times y. Return the multipliers themselves, which are never negative.",
-            swap={"result.x": "result.x * y"},
-        ),
-        Mistake(
-            "You return SciPy's whole report. The multipliers are its attribute `x`.",
-            swap={"result.x": "result"},
-        ),
-        Mistake(
-            "You return the lowest value of -D. Return the point where it is reached, `x`.",
-            swap={"result.x": "result.fun"},
-        ),
+        Mistake("Your result is the hard-margin solution.", swap={"(0, C)": "(0, None)"}),
     ],
     right=[
         """
@@ -392,26 +288,9 @@ PRIMAL_WEIGHTS = Exercise(
         "Row i has the weight $\\alpha_i y_i$. Which product of (m, n) and (m,) gives (n,)?",
         "With $u_i = \\alpha_i y_i$, $w = X^\\top u$.",
     ],
-    probes=[ALL_POSITIVE, UNIT_MULTIPLIERS],
     mistakes=[
-        Mistake("The labels have no effect. Weight each row by alpha_i y_i.", "return X.T @ alpha"),
-        Mistake(
-            "The support vectors all count equally. Weight each by its multiplier.",
-            "return X.T @ ((alpha > 0) * y)",
-        ),
-        Mistake("You take the mean over the samples. w is the sum.", swap={"y)": "y) / len(y)"}),
-        Mistake(
-            "You return the weighted samples, one in each row. Add them up.",
-            "return (alpha * y)[:, None] * X",
-        ),
-        Mistake(
-            "You sum over the features. Sum over the samples, which is axis 0.",
-            "return np.sum((alpha * y)[:, None] * X, axis=1)",
-        ),
-        Mistake(
-            "Everything is summed to one number. Sum over the samples only, with `axis=0`.",
-            "return np.sum((alpha * y)[:, None] * X)",
-        ),
+        Mistake("Your result is what w would be if every label were +1.", "return X.T @ alpha"),
+        Mistake("Your support vectors all count equally.", "return X.T @ ((alpha > 0) * y)"),
     ],
     right=[
         "return np.sum((alpha * y)[:, None] * X, axis=0)",
@@ -469,6 +348,7 @@ def optimal_bias(args: dict[str, Any], _: np.ndarray) -> Any:
     return portable(between, low=float(requests[floors].max()), high=float(requests[~floors].min()))
 
 
+INEXACT = "It is right on exact multipliers, but not with rounding errors or an infinite C."
 MIDPOINT = "(r[floors].max() + r[~floors].min()) / 2"
 
 SVM_BIAS = Exercise(
@@ -483,95 +363,26 @@ SVM_BIAS = Exercise(
             solutions_with_none_free,
             "It is right when some support vector is free, but not when none is.",
         ),
-        Aspect(
-            "a solver's output",
-            0.2,
-            solutions_from_a_solver,
-            "It is right on exact multipliers, but not when they miss 0 or C by rounding, or when "
-            "C is infinite. Use a tolerance of 1e-6 at both ends.",
-        ),
+        Aspect("a solver's output", 0.2, solutions_from_a_solver, INEXACT),
     ],
     hints=[
         "Compute all m requests first. Then make two boolean masks: above 0, and below C, each "
-        "with the tolerance.",
+        "with a tolerance of 1e-6.",
         "The free vectors are in both masks. If there are none, every sample is either a floor or "
         "a ceiling, and its label decides which mask tells you.",
         "$r_i = y_i - \\sum_j \\alpha_j y_j K_{ij}$. The floors have $y_i = +1$ and "
         "$\\alpha_i < C$, or $y_i = -1$ and $\\alpha_i > 0$. With no free vector, return the "
         "midpoint of the largest $r_i$ among the floors and the smallest among the others.",
     ],
-    probes=[
-        Clue(
-            "It is right when every sample is free, so the requests are right. Look at which "
-            "samples you count as free.",
-            all_free,
-        ),
-        ALL_POSITIVE,
-        Clue(
-            "It is right when K is all zeros, so look at the sum over j in the requests.",
-            without_gram,
-        ),
-    ],
     mistakes=[
         Mistake(
-            "Your mean includes the support vectors at C. They need not be on the edge of the "
-            "margin, so use only those with 0 < alpha < C.",
+            "Your result is the mean request of all the support vectors, free or not.",
             swap={"r[free]": "r[above_zero]"},
         ),
         Mistake(
-            "Your mean includes the samples with alpha = 0. Use only those with 0 < alpha < C.",
-            swap={"r[free]": "r[below_C]"},
-        ),
-        Mistake(
-            "Your mean is over all the samples. Use only those with 0 < alpha < C.",
-            swap={"r[free]": "r"},
-        ),
-        Mistake(
-            "The sign is flipped. A request is the label minus the sum, not the sum minus the label.",
-            swap={"y - K @ (alpha * y)": "K @ (alpha * y) - y"},
-        ),
-        Mistake(
-            "Your requests aim at a score of 1 in both classes. The score to aim at is y_i.",
-            swap={"r = y - ": "r = 1 - "},
-        ),
-        Mistake(
-            "You subtract the sign of each sum. A request needs the sum itself.",
-            swap={"K @ (alpha * y)": "np.sign(K @ (alpha * y))"},
-        ),
-        Mistake(
-            "Your sums over j take in only the free vectors. Those at C are part of w too.",
-            swap={"r[free]": "(y - K @ (alpha * y * free))[free]"},
-        ),
-        Mistake(
-            "With no free support vector you get NaN or infinity, as from the mean of nothing. Take "
-            "a point from the highest floor to the lowest ceiling.",
-            swap={"free.any()": "True"},
-            keeps=0.7,
-            sign="NaN or infinity",
-        ),
-        Mistake(
-            "With no free support vector you return 0, which need not be optimal. Take a point "
-            "from the highest floor to the lowest ceiling.",
-            swap={MIDPOINT: "0.0"},
-            keeps=0.7,
-        ),
-        Mistake(
-            "With no free support vector you average the requests of those at C. That need not lie "
-            "between the highest floor and the lowest ceiling.",
+            "With none free, your result is the mean request at C, which need not be optimal.",
             swap={MIDPOINT: "np.mean(r[above_zero])"},
             keeps=0.7,
-        ),
-        Mistake(
-            "With no free support vector you use the lowest floor and the highest ceiling. Are the "
-            "two groups, or `max` and `min`, swapped?",
-            swap={MIDPOINT: "(r[floors].min() + r[~floors].max()) / 2"},
-            keeps=0.7,
-        ),
-        Mistake(
-            "Multipliers that miss 0 or C only by rounding are taken for free. Compare with 1e-6 "
-            "and C - 1e-6.",
-            swap={"1e-6": "0"},
-            keeps=0.8,
         ),
     ],
     right=[
@@ -626,30 +437,10 @@ DECISION_FUNCTION = Exercise(
         "A score is the dot product of that row with the m numbers $\\alpha_i y_i$, plus the bias.",
         "With $u_i = \\alpha_i y_i$, the scores are $K_{new}\\,u + b$.",
     ],
-    probes=[
-        Term("the bias term", "the sum over the training samples", lambda _: {"b": 0.0}),
-        ALL_POSITIVE,
-        UNIT_MULTIPLIERS,
-    ],
+    probes=[Term("the bias term", "the sum over the training samples", lambda _: {"b": 0.0})],
     mistakes=[
-        Mistake("The bias is left out.", swap={" + b": ""}),
-        Mistake("The bias is subtracted. Add it.", swap={"+ b": "- b"}),
-        Mistake(
-            "The labels have no effect. Weight each column by alpha_i y_i.",
-            swap={"(alpha * y)": "alpha"},
-        ),
-        Mistake(
-            "You return the classes. Return the scores, before the sign is taken.",
-            "return np.sign(K_new @ (alpha * y) + b)",
-        ),
-        Mistake(
-            "The bias is added once for every training sample. Add it after the sum.",
-            "return np.sum(K_new * alpha * y + b, axis=1)",
-        ),
-        Mistake(
-            "You sum over the new samples. Sum over the training samples, the columns of `K_new`.",
-            "return np.sum(K_new * alpha * y, axis=0) + b",
-        ),
+        Mistake("Your scores count every label as +1.", swap={"(alpha * y)": "alpha"}),
+        Mistake("Your result is the scores' signs.", "return np.sign(K_new @ (alpha * y) + b)"),
     ],
     right=[
         "return b + np.sum(K_new * alpha * y, axis=1)",
@@ -709,87 +500,26 @@ KKT_VIOLATION = Exercise(
             "at a solution",
             0.1,
             nothing_to_report,
-            "It is right when a condition is broken, but should be 0 when none is, even with no "
-            "free support vector.",
+            "It is right when a condition is broken, but should be 0 when none is.",
         ),
-        Aspect(
-            "a solver's output",
-            0.2,
-            near_solutions_from_a_solver,
-            "It is right on exact multipliers, but not when they miss 0 or C by rounding, or when "
-            "C is infinite. Use a tolerance of 1e-6 at both ends.",
-        ),
+        Aspect("a solver's output", 0.2, near_solutions_from_a_solver, INEXACT),
     ],
     hints=[
         "Your `decision_function`, given K itself, scores the training samples.",
         "Compute $1 - y_i f(x_i)$ for every sample. Which samples may have it positive, and which "
         "may have it negative?",
         "A sample with $\\alpha_i < C$ is at fault by $1 - y_i f(x_i)$, and one with "
-        "$\\alpha_i > 0$ by $y_i f(x_i) - 1$. Return the largest fault, or 0 if none is positive.",
-    ],
-    probes=[
-        Clue(
-            "It is right when no multiplier is at C, so look at the case alpha = C: which samples "
-            "it takes in, and what it charges them.",
-            lambda args: {"C": 10 * args["C"]},
-        ),
-        Clue(
-            "It is right when every sample is free, so the scores are right. Look at the cases "
-            "alpha = 0 and alpha = C.",
-            lambda args: {"alpha": args["alpha"] + 0.01, "C": args["C"] + 0.02},
-        ),
-        Clue(
-            "It is right when `b` is 0, so look at how the bias enters y f(x).",
-            lambda args: {"b": 0.0},
-        ),
-        Clue(
-            "It is right when every multiplier is 0, so that case is right. Look at the sum in "
-            "the scores, and at the other two cases.",
-            lambda args: {"alpha": 0 * args["alpha"]},
-        ),
+        "$\\alpha_i > 0$ by $y_i f(x_i) - 1$. Return the largest fault, or 0 if none is positive. "
+        "Test the multipliers with a tolerance of 1e-6 at both ends.",
     ],
     mistakes=[
-        Mistake("You add the violations up. Return the largest.", swap={"np.max(": "np.sum("}),
-        Mistake("You average the violations. Return the largest.", swap={"np.max(": "np.mean("}),
         Mistake(
-            "You return a violation for each sample. Return the largest, as one number.",
-            swap={WORST: "np.maximum(too_near, too_far)"},
-        ),
-        Mistake(
-            "Every sample is held to y f(x) = 1. Only the free support vectors must be on the edge.",
+            "Your result holds every sample to y f(x) = 1. That binds only the free vectors.",
             swap={WORST: "np.abs(shortfall).max()"},
         ),
         Mistake(
-            "This is the largest slack. A sample at C may have slack, and a support vector must not "
-            "be outside the margin.",
+            "Your result is the largest slack. But a sample at C may have slack at no fault.",
             swap={WORST: "shortfall.max()"},
-        ),
-        Mistake(
-            "Samples at C are treated as free. They may lie inside the margin at no fault.",
-            swap={"alpha < C - 1e-6": "True"},
-        ),
-        Mistake(
-            "Only the free support vectors are tested. Samples at 0 and at C have conditions too.",
-            swap={WORST: "np.abs(shortfall[(alpha > 1e-6) & (alpha < C - 1e-6)]).max()"},
-        ),
-        Mistake(
-            "A free support vector outside the margin goes unnoticed. Take the absolute value for "
-            "free vectors.",
-            swap={"alpha > 1e-6": "alpha > C - 1e-6"},
-        ),
-        Mistake(
-            "The conditions for alpha = 0 and alpha = C are swapped.",
-            swap={"shortfall = 1 - y": "shortfall = -1 + y"},
-        ),
-        Mistake(
-            "The scores are not multiplied by the labels. The conditions are on y f(x).",
-            swap={"y * decision": "decision"},
-        ),
-        Mistake(
-            "Multipliers that miss 0 or C only by rounding are taken for free. Compare with 1e-6 "
-            "and C - 1e-6.",
-            swap={"1e-6": "0"},
-            keeps=0.8,
         ),
     ],
     right=[
@@ -842,36 +572,9 @@ QUADRATIC_FEATURE_MAP = Exercise(
         "The columns are $x_1^2$, $\\sqrt2\\,x_1 x_2$ and $x_2^2$, where $x_1$ and $x_2$ are "
         "columns 0 and 1 of X.",
     ],
-    probes=[
-        Clue(
-            "It is right when each sample has a 0 in it, so the two squares are right. Look at "
-            "the feature with the product x1 x2.",
-            lambda args: {"X": args["X"] * np.resize(np.eye(2), args["X"].shape)},
-        ),
-        Clue(
-            "It is right when x1 equals x2, so the two columns are mixed up somewhere.",
-            lambda args: {"X": args["X"][:, [0, 0]]},
-        ),
-    ],
     mistakes=[
-        Mistake("The product x1 x2 lacks its factor sqrt(2).", swap={"np.sqrt(2) * ": ""}),
-        Mistake(
-            "The product x1 x2 has the factor 2. It needs sqrt(2), which becomes 2 in a dot product.",
-            swap={"np.sqrt(2)": "2"},
-        ),
-        Mistake(
-            "The result is transposed. Each sample is a row, and each feature a column.",
-            swap={"column_stack": "array"},
-        ),
-        Mistake(
-            "The three features are joined end to end. Set them side by side as columns.",
-            swap={"column_stack": "hstack"},
-        ),
-        Mistake(
-            "You take the first two rows of X for x1 and x2. They are its columns.",
-            swap={"X.T": "X[:2]"},
-        ),
-        Mistake("The features are doubled where they should be squared.", swap={"**2": "*2"}),
+        Mistake("Your dot products have half the cross term.", swap={"np.sqrt(2) * ": ""}),
+        Mistake("Your dot products have twice the cross term.", swap={"np.sqrt(2)": "2"}),
     ],
     right=[
         "return [[a * a, 2**0.5 * a * b, b * b] for a, b in X]",
@@ -922,31 +625,10 @@ POLYNOMIAL_KERNEL = Exercise(
         "Both hold a sample in each row, so one of them must be transposed.",
         "Add $c$ to every entry of $XZ^\\top$, then raise every entry to the power $d$.",
     ],
-    probes=[
-        Clue("It is right when `c` is 0, so the constant is misplaced.", lambda _: {"c": 0.0}),
-        Clue(
-            "It is right when `degree` is 1, so the power is misapplied.", lambda _: {"degree": 1}
-        ),
-    ],
     mistakes=[
+        Mistake("Your constant is outside the power.", "return (X @ Z.T) ** degree + c"),
         Mistake(
-            "The constant is added after the power. Add it first.",
-            "return (X @ Z.T) ** degree + c",
-        ),
-        Mistake("The constant c is left out.", swap={" + c": ""}),
-        Mistake("The constant is always 1. Use the argument `c`.", swap={"+ c": "+ 1"}),
-        Mistake("The power is always 2. Use the argument `degree`.", swap={"** degree": "** 2"}),
-        Mistake(
-            "Only c is raised to the power. Put brackets round the whole sum.",
-            "return X @ Z.T + c**degree",
-        ),
-        Mistake(
-            "The result is transposed. Its rows belong to X and its columns to Z.",
-            swap={"X @ Z.T": "Z @ X.T"},
-        ),
-        Mistake(
-            "The formula for two vectors does not carry over to matrices with a sample in each "
-            "row. All the dot products are in `X @ Z.T`.",
+            "The sizes in this product do not fit. X and Z both hold a sample in each row.",
             swap={"X @ Z.T": "X.T @ Z"},
             sign=r"(matmul|not aligned).* in .*(X\.T @ Z|X @ Z(?!\.)|dot\(X(\.T)?, Z\))",
         ),
@@ -998,70 +680,24 @@ RBF_KERNEL = Exercise(
             "large values",
             0.1,
             far_from_the_origin,
-            "It is right until samples repeat or lie far from the origin. Form the squared "
-            "distances first, take no root of them, and call `exp` once.",
+            "It is right until samples repeat or lie far from the origin.",
         ),
     ],
     hints=[
-        "First build the matrix of squared distances, (len(X), len(Z)). The rest is entry by entry.",
+        "First build the matrix of squared distances, (len(X), len(Z)). The rest is entry by entry, "
+        "with no square root and only one `exp`.",
         "The squared lengths of the rows of X make a column, and those of Z make a row. Adding a "
         "column to a row broadcasts to a matrix.",
         "Entry $(i, j)$ of the squared distances is $\\|x_i\\|^2 + \\|z_j\\|^2 - 2 (XZ^\\top)_{ij}$. "
         "Divide by $\\sigma^2$, negate, and take the exponential.",
     ],
-    probes=[
-        Clue(
-            "It is right when `sigma` is 1, so the width is misapplied. Divide by its square.",
-            lambda _: {"sigma": 1.0},
-        ),
-        Clue(
-            "It is right when Z is all zeros, so the fault is in a term of the squared distance "
-            "that involves Z.",
-            lambda args: {"Z": 0 * args["Z"]},
-        ),
-        Clue(
-            "It is right when X is all zeros, so the fault is in a term of the squared distance "
-            "that involves X.",
-            lambda args: {"X": 0 * args["X"]},
-        ),
-        Clue(
-            "It is right with a single feature, so look at how the features are combined: square "
-            "each one, then add.",
-            lambda args: {"X": args["X"][:, :1], "Z": args["Z"][:, :1]},
-        ),
-    ],
     mistakes=[
         Mistake(
-            "Only the squared length of x is negated. Bracket the whole squared distance.",
-            swap={"= np.sum(X": "= -np.sum(X", "exp(-": "exp("},
-        ),
-        Mistake(
-            "The distance is not squared. `np.linalg.norm` and `cdist` give the plain distance.",
-            swap={"-squared": "-np.sqrt(np.abs(squared))"},
-        ),
-        Mistake("You multiply by sigma squared. Divide by it.", swap={"/ sigma**2": "* sigma**2"}),
-        Mistake(
-            "You divide by 2 sigma^2, as some books do. In this course it is sigma^2 alone.",
+            "Your result is what comes of 2 sigma^2, as in some books. Here it is sigma^2 alone.",
             swap={"sigma**2": "(2 * sigma**2)"},
         ),
-        Mistake("You divide by sigma. Divide by its square.", swap={"sigma**2": "sigma"}),
         Mistake(
-            "You multiply by sigma, as if it were scikit-learn's gamma. Gamma is 1 / sigma^2.",
-            swap={"/ sigma**2": "* sigma"},
-        ),
-        Mistake(
-            "Your kernel grows with distance. The minus sign in the exponent is missing.",
-            swap={"-squared": "squared"},
-        ),
-        Mistake(
-            "The division by sigma^2 is outside the exponential. It belongs in the exponent.",
-            swap={" / sigma**2)": ") / sigma**2"},
-        ),
-        Mistake("The term 2 x.z is added. Subtract it.", swap={"- 2 *": "+ 2 *"}),
-        Mistake("The dot product in the squared distance lacks its 2.", swap={"- 2 *": "-"}),
-        Mistake(
-            "The formula for two vectors does not carry over: `X - Z` pairs row i with row i only. "
-            "You need every row of X with every row of Z.",
+            "`X - Z` pairs row i with row i only. The kernel pairs every row with every row.",
             "return np.exp(-np.sum((X - Z) ** 2) / sigma**2)",
             sign=r"could not be broadcast.* in .*X ?- ?Z(?![\[.])",
         ),
@@ -1133,8 +769,7 @@ IS_VALID_GRAM = Exercise(
             "any scale",
             0.1,
             scaled_matrices,
-            "It is right until the entries get very large or very small. Scale the tolerance by the "
-            "largest absolute entry of K.",
+            "It is right until the entries get very large or very small.",
         ),
     ],
     hints=[
@@ -1144,58 +779,15 @@ IS_VALID_GRAM = Exercise(
         "With $\\delta = 10^{-8} \\max |K_{ij}|$, require $|K_{ij} - K_{ji}| \\le \\delta$ "
         "everywhere, and a least eigenvalue of at least $-\\delta$.",
     ],
-    probes=[
-        Clue(
-            "It is right on exactly symmetric matrices, so look at the test of symmetry.",
-            lambda args: {"K": (args["K"] + args["K"].T) / 2},
-        ),
-        Clue(
-            "It is right when every eigenvalue is clearly positive, so look at the test of the "
-            "eigenvalues.",
-            lambda args: {"K": args["K"] + 6 * np.abs(args["K"]).max() * np.eye(len(args["K"]))},
-        ),
-    ],
     mistakes=[
+        Mistake("You accept matrices that are not symmetric.", swap={"symmetric and ": ""}),
         Mistake(
-            "You accept matrices that are not symmetric. `eigvalsh` does not test that for you.",
-            swap={"symmetric and ": ""},
-        ),
-        Mistake(
-            "You accept all the symmetric matrices that were tried, even those with a negative "
-            "eigenvalue. The least must not be below minus the tolerance.",
+            "You accept every symmetric matrix tried, even those with a negative eigenvalue.",
             swap={f" and {SEMIDEFINITE}": ""},
         ),
         Mistake(
-            "Your verdicts follow the signs of the entries. It is the eigenvalues that must not be "
-            "negative.",
+            "Your verdicts follow the signs of the entries. It is the eigenvalues that matter.",
             swap={SEMIDEFINITE: "K.min() >= 0"},
-        ),
-        Mistake(
-            "You accept matrices with both positive and negative eigenvalues. Test the least "
-            "eigenvalue: the largest, the sum or the diagonal is not enough.",
-            swap={"(K).min()": "(K).max()"},
-        ),
-        Mistake(
-            "Your verdicts follow the sign of the determinant. Two negative eigenvalues make it "
-            "positive: test the least eigenvalue.",
-            swap={SEMIDEFINITE: "np.linalg.det(K) >= -rounding"},
-        ),
-        Mistake(
-            "You refuse eigenvalues of 0. A Gram matrix need only be semidefinite: compare with "
-            "minus the tolerance.",
-            swap={">= -rounding": "> rounding"},
-            keeps=0.6,
-        ),
-        Mistake(
-            "You refuse matrices that are off only by rounding. Both tests need the tolerance.",
-            swap={"1e-8": "0"},
-            keeps=0.6,
-        ),
-        Mistake(
-            "Your tolerance does not follow the size of K: huge valid matrices fail and tiny "
-            "invalid ones pass. Multiply it by the largest absolute entry.",
-            swap={" * np.abs(K).max()": ""},
-            keeps=0.9,
         ),
     ],
     right=[
@@ -1263,32 +855,6 @@ def identical_samples(rng: Rng) -> Inputs:
 STEP_LENGTH = "min(slope / curvature, room_i, room_j)"
 
 
-def with_two_more(
-    args: dict[str, Any], mixtures: np.ndarray, alpha: float, y: Any
-) -> dict[str, Any]:
-    """Two more samples, each a mixture of samples i and j in the feature space."""
-    mixing = np.eye(len(args["y"]) + 2, len(args["y"]))
-    mixing[-2:, [args["i"], args["j"]]] = mixtures
-    return {
-        "alpha": np.append(args["alpha"], [alpha, alpha]),
-        "K": mixing @ args["K"] @ mixing.T,
-        "y": np.append(args["y"], y),
-    }
-
-
-def far_from_the_box(args: dict[str, Any]) -> dict[str, Any]:
-    """Both multipliers grow, and twins of the other class cancel that, so no request changes."""
-    pair, C = [args["i"], args["j"]], args["C"]
-    changes = with_two_more(args, np.eye(2), 9 * C, -args["y"][pair])
-    changes["alpha"][pair] += 9 * C
-    return changes | {"C": 20 * C}
-
-
-def stopped_by_the_box(args: dict[str, Any]) -> dict[str, Any]:
-    """A distant sample moves the top of the parabola far outside the box."""
-    return with_two_more(args, np.array([[-30, 30], [0, 0]]), args["C"], [1, -1])
-
-
 SMO_STEP = Exercise(
     "smo_step",
     points=3,
@@ -1298,8 +864,7 @@ SMO_STEP = Exercise(
             "identical samples",
             0.2,
             identical_samples,
-            "It is right unless the two samples are identical, when the curvature is 0 or just "
-            "below. The step should then run to the side of the box.",
+            "It is right unless the two samples are identical, when the curvature is 0 or just below.",
         ),
     ],
     hints=[
@@ -1312,72 +877,14 @@ SMO_STEP = Exercise(
         "$\\kappa = \\max(K_{ii} + K_{jj} - 2K_{ij}, 10^{-12})$. Add $y_i t$ to $\\alpha_i$ and "
         "subtract $y_j t$ from $\\alpha_j$.",
     ],
-    probes=[
-        Clue(
-            "It is right when C is too large to matter, so the fault is in the room up to C.",
-            lambda args: {"C": 1000 * args["C"]},
-        ),
-        Clue(
-            "It is right when the box is too far off to stop the step, so the slope and the "
-            "curvature are right. Look at the two rooms, and at how they limit t.",
-            far_from_the_box,
-        ),
-        Clue(
-            "It is right when the box stops the step early, so the rooms and the update are right. "
-            "Look at the top of the parabola: the two requests and the curvature.",
-            stopped_by_the_box,
-        ),
-        ALL_POSITIVE,
-    ],
     mistakes=[
         Mistake(
-            "The step always goes to the top of the parabola, even outside the box. Limit t by "
-            "both rooms.",
+            "Your step always goes to the top of the parabola, even outside the box.",
             swap={STEP_LENGTH: "slope / curvature"},
         ),
         Mistake(
-            "Each multiplier is clipped to the box by itself, which upsets the balance. Limit t, so "
-            "that both stop together.",
+            "Your result has each multiplier clipped by itself, which upsets the balance.",
             swap={STEP_LENGTH: "slope / curvature", "return new": "return np.clip(new, 0, C)"},
-        ),
-        Mistake("Only alpha_i is kept in the box. Limit t by room_j too.", swap={", room_j)": ")"}),
-        Mistake("Only alpha_j is kept in the box. Limit t by room_i too.", swap={", room_i,": ","}),
-        Mistake(
-            "The room of j is measured in the wrong direction. It moves by -y_j t, so with y_j = +1 "
-            "it falls towards 0.",
-            swap={"if y[j] == 1": "if y[j] == -1"},
-        ),
-        Mistake(
-            "The multipliers move by +t and -t whatever their labels. Move them by y_i t and -y_j t.",
-            swap={"y[i] * t": "t", "y[j] * t": "t"},
-        ),
-        Mistake(
-            "alpha_j moves the wrong way, which upsets the balance. Subtract y_j t.",
-            swap={"new[j] -=": "new[j] +="},
-        ),
-        Mistake(
-            "Only alpha_i moves, which upsets the balance. Move alpha_j too.",
-            swap={"new[j] -= y[j] * t": ""},
-        ),
-        Mistake(
-            "Your curvature has K_ij once. It is K_ii + K_jj - 2 K_ij.",
-            swap={"2 * K[i, j]": "K[i, j]"},
-        ),
-        Mistake(
-            "Your step goes downhill. The slope is r_i - r_j, where a request is the label minus "
-            "the sum.",
-            swap={"(slope /": "(-slope /"},
-        ),
-        Mistake(
-            "With identical samples you make no step, so SMO would choose the same pair for ever. "
-            "D still rises: go to the side of the box.",
-            swap={"slope / curvature": "slope / curvature if curvature > 1e-12 else 0"},
-            keeps=0.8,
-        ),
-        Mistake(
-            "A curvature just below 0 sends your step far backwards. Use at least 1e-12.",
-            swap={"1e-12": "-np.inf"},
-            keeps=0.8,
         ),
     ],
     right=[
@@ -1462,63 +969,22 @@ SMO_PAIR = Exercise(
         ),
     ],
     hints=[
-        "Make one boolean mask for the floors and one for the ceilings, from the table in section 4.",
+        "Make one boolean mask for the floors and one for the ceilings, from the table in section 4. "
+        "Use a tolerance of 1e-6 at both ends.",
         "`np.argmax(r[mask])` counts within the selection, not within r. Keep the array whole, and "
         "replace the requests outside the mask by a value that cannot win.",
         "Floors: $y = +1$ and $\\alpha < C$, or $y = -1$ and $\\alpha > 0$. Ceilings: $y = +1$ and "
         "$\\alpha > 0$, or $y = -1$ and $\\alpha < C$. Treat the other requests as $-\\infty$ when "
         "you seek the highest floor, and as $+\\infty$ for the lowest ceiling.",
     ],
-    probes=[
-        Clue(
-            "It is right when every label is +1, so look at the conditions for y = -1.",
-            lambda args: {"y": np.ones_like(args["y"])},
-        ),
-        Clue(
-            "It is right when every sample is free. Look at which samples you take for floors and "
-            "for ceilings, at how you shut out the rest, and that you return positions in all of r.",
-            all_free,
-        ),
-    ],
     mistakes=[
         Mistake(
-            "You take the highest and lowest of all the requests. Choose i among the floors and j "
-            "among the ceilings.",
+            "Your pair has the highest and lowest of all the requests, floors and ceilings alike.",
             "return np.argmax(r), np.argmin(r)",
         ),
         Mistake(
-            "Your indices count within the floors and within the ceilings. They must be positions "
-            "in the whole of r.",
+            "Your indices count within the floors and within the ceilings, not the whole of r.",
             swap={"return i, j": "return np.argmax(r[floors]), np.argmin(r[ceilings])"},
-        ),
-        Mistake(
-            "Your floors and ceilings ignore the labels. For y = -1 the two conditions change places.",
-            swap={"y == 1": "True"},
-        ),
-        Mistake(
-            "You take the lowest floor and the highest ceiling. The quarrel is between the highest "
-            "floor and the lowest ceiling.",
-            swap={
-                "argmax(np.where(floors, r": "argmax(np.where(floors, -r",
-                "argmin(np.where(ceilings, r": "argmin(np.where(ceilings, -r",
-            },
-        ),
-        Mistake(
-            "A free support vector is never your j. It is a ceiling as well as a floor, so the "
-            "ceilings are not just the rest.",
-            swap={"np.where(ceilings,": "np.where(~floors,"},
-        ),
-        Mistake(
-            "Samples outside a mask take part with a request of 0, and can win. Give them an "
-            "infinite request of the losing sign.",
-            swap={"np.inf": "0"},
-        ),
-        Mistake("You return the two requests. Return their indices.", swap={"i, j": "r[i], r[j]"}),
-        Mistake(
-            "You choose multipliers that have only a rounding error of room. Compare with 1e-6 and "
-            "C - 1e-6.",
-            swap={"1e-6": "0"},
-            keeps=0.8,
         ),
     ],
     right=[
@@ -1581,7 +1047,7 @@ def stopped_early(alpha: np.ndarray, *, y: np.ndarray, moved: int) -> str | None
     if np.count_nonzero(alpha) > moved:
         return "More multipliers have moved than `tol` and `max_steps` allow."
     if np.count_nonzero(alpha) < moved or abs(alpha.ravel() @ y) > 1e-6:
-        return "With `max_steps` = 1, exactly one step should be made."
+        return "With `max_steps` = 1, the result should be that of exactly one step."
     return None
 
 
@@ -1606,15 +1072,12 @@ SMO = Exercise(
             "when every multiplier ends at 0 or C.",
         ),
         Aspect(
-            "stopping",
-            0.2,
-            early_stops,
-            "It finds the solution, but does not stop when it should. Test `tol` before each step, "
-            "and make at most `max_steps` of them.",
+            "stopping", 0.2, early_stops, "It finds the solution, but does not stop when it should."
         ),
     ],
     hints=[
-        "Keep two arrays, alpha and r. Your `smo_pair` and `smo_step` do the hard work.",
+        "Keep two arrays, alpha and r. Your `smo_pair` and `smo_step` do the hard work. Test `tol` "
+        "before each step, and make at most `max_steps` of them.",
         "Keep the result of the step under a new name until r is up to date, since the update "
         "needs the old multipliers too. y may hold integers, and r must not be y changed in place.",
         "Start with $\\alpha = 0$ and $r = y$. After a step, subtract "
@@ -1622,45 +1085,12 @@ SMO = Exercise(
     ],
     mistakes=[
         Mistake(
-            "Every multiplier is still 0. Do the requests start at y, is the test for stopping the "
-            "right way round, and is the result of each step kept, as floats?",
-            swap={"<= tol": "> tol"},
-        ),
-        Mistake(
-            "Only one step takes effect. Is the `return` inside the loop?",
+            "Your result is where SMO stands after a single step.",
             swap={"\nreturn alpha": "\n    return alpha"},
         ),
         Mistake(
-            "The pairs are chosen as if the requests never changed. Update r after each step, "
-            "before the old alpha is overwritten.",
+            "Your result is what comes of requests that never change. Every step changes them.",
             swap={"r = r - ": "_ = r - "},
-        ),
-        Mistake(
-            "The requests move the wrong way. Subtract (new - old) times the label times the row of K.",
-            swap={"- (new": "+ (new"},
-        ),
-        Mistake(
-            "The requests follow the change in alpha_i only. Take in alpha_j as well.",
-            swap={" - (new[j] - alpha[j]) * y[j] * K[j]": ""},
-        ),
-        Mistake(
-            "The update of the requests leaves out the labels y_i and y_j.",
-            swap={" * y[i]": "", " * y[j]": ""},
-        ),
-        Mistake(
-            "r is an array of integers, as y is, and cannot take the update. Start from a copy of y "
-            "as floats.",
-            swap={
-                "r = r - (new[i] - alpha[i]) * y[i] * K[i] -": "r -= (new[i] - alpha[i]) * y[i] * K[i] +"
-            },
-            sign=r"Cannot cast ufunc '(subtract|add)' output",
-        ),
-        Mistake(
-            "It finds the solution, but makes more steps than `tol` and `max_steps` allow. Test "
-            "`tol` before each step, and count the steps.",
-            swap={"range(max_steps)": "range(max_steps + 1)"},
-            keeps=0.8,
-            sign="More multipliers have moved",
         ),
     ],
     right=[

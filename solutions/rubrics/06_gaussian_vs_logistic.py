@@ -1,13 +1,10 @@
 """Points, inputs, hints and known mistakes for 06_gaussian_vs_logistic."""
 
 from collections.abc import Iterable
-from typing import Any
 
 import numpy as np
 
-from autograder.rubric import Aspect, Clue, Exercise, Inputs, Mistake, Rng, Term, numbers
-
-Args = dict[str, Any]
+from autograder.rubric import Aspect, Exercise, Inputs, Mistake, Rng, Term, numbers
 
 # (m, n, K), never equal within a case, so that a wrong axis shows.
 SHAPES = ((4, 2, 3), (5, 3, 2), (6, 2, 4), (7, 4, 3), (8, 3, 5), (3, 5, 2))
@@ -35,37 +32,11 @@ def off_centre(rng: Rng, m: int, n: int) -> np.ndarray:
     return np.round(numbers(rng, m, n) + 2 + np.arange(n), 2)
 
 
-def equal_priors(args: Args) -> Args:
-    return {"priors": np.full(len(args["priors"]), 1 / len(args["priors"]))}
-
-
-def identity_covariance(args: Args) -> Args:
-    return {"covariance": np.eye(len(args["covariance"]))}
-
-
-def diagonal_covariance(args: Args) -> Args:
-    return {"covariance": np.diag(np.diag(args["covariance"]))}
-
-
 # Priors of 1 are no distribution, but they make log P(k) vanish.
 PRIOR_TERM = Term(
     "the term for the priors",
     "what is left when every log prior is 0",
     lambda args: {"priors": np.ones_like(args["priors"])},
-)
-DIAGONAL_CLUE = Clue(
-    "It is right for a diagonal covariance, so the entries off the diagonal are mishandled.",
-    diagonal_covariance,
-)
-ONE_CLASS_CLUE = Clue(
-    "It is right for a single class, so the classes are being mixed. Check each `axis` and index.",
-    lambda args: {
-        name: args[name][:1] for name in ("priors", "means", "covariances") if name in args
-    },
-)
-IDENTITY_CLUE = Clue(
-    "It is right when the covariance is the identity, so the fault is in how the covariance is used.",
-    identity_covariance,
 )
 
 
@@ -101,61 +72,14 @@ POSTERIOR = Exercise(
         "With $s_k = \\log p(x \\mid k) + \\log P(k)$ and $c$ the largest score in the row, "
         "$P(k \\mid x) = e^{s_k - c} / \\sum_l e^{s_l - c}$.",
     ],
-    probes=[
-        Clue("It is right when the priors are equal, so they enter wrongly.", equal_priors),
-        Clue(
-            "It is right for a single sample, so the rows are being mixed. Check each `axis`.",
-            lambda args: {"log_likelihoods": args["log_likelihoods"][:1]},
-        ),
-    ],
     mistakes=[
         Mistake(
-            "The priors have no effect on your result. Each likelihood must be weighted by its prior.",
+            "Your result is the posterior for equal priors. These priors are not equal.",
             swap={" + np.log(priors)": " + 0 * priors"},
         ),
         Mistake(
-            "The priors themselves are added to the log-likelihoods. Add their logarithms.",
-            swap={"np.log(priors)": "priors"},
-        ),
-        Mistake(
-            "The priors multiply the log-likelihoods. They should multiply the likelihoods, which "
-            "in logarithms means adding log P(k).",
-            swap={"+ np.log(priors)": "* priors"},
-        ),
-        Mistake(
-            "The likelihoods are divided by the priors, which favours rare classes. Multiply.",
-            swap={"+ np.log": "- np.log"},
-        ),
-        Mistake(
-            "You treat the first argument as likelihoods. It holds their logarithms.",
-            "joint = log_likelihoods * priors\nreturn joint / joint.sum(axis=1, keepdims=True)",
-        ),
-        Mistake(
-            "This is likelihood times prior. Divide each row by its sum, p(x).",
-            "return np.exp(log_likelihoods) * priors",
-        ),
-        Mistake(
-            "Your columns add up to 1. It is each row, one sample's classes, that should.",
-            "joint = np.exp(log_likelihoods) * priors\nreturn joint / joint.sum(axis=0)",
-        ),
-        Mistake(
-            "Your whole matrix adds up to 1. Each row should: sum along `axis=1`.",
-            "joint = np.exp(log_likelihoods) * priors\nreturn joint / joint.sum()",
-        ),
-        Mistake(
-            "Your denominator is the sum of the likelihoods alone. It needs the priors too.",
-            "p = np.exp(log_likelihoods)\nreturn p * priors / p.sum(axis=1, keepdims=True)",
-        ),
-        Mistake(
-            "It is right until the log-likelihoods get far from 0. Then exp gives 0 or infinity, "
-            "and the division NaN. Subtract each row's largest score first.",
+            "Your result holds NaN where the likelihoods are too small or large for a float.",
             swap={" - scores.max(axis=1, keepdims=True)": ""},
-            keeps=0.75,
-        ),
-        Mistake(
-            "It is right until the rows are at very different levels. Then all but the highest "
-            "give NaN, as when one maximum is subtracted from the whole matrix. Use each row's own.",
-            swap={"max(axis=1, keepdims=True)": "max()"},
             keeps=0.75,
         ),
     ],
@@ -197,8 +121,7 @@ COVARIANCE_MATRIX = Exercise(
             "edge cases",
             0.2,
             unusual_clouds,
-            "It is right on ordinary data, but not with one sample, a square X, a constant "
-            "feature or integers.",
+            "It fails only with one sample, a square X, a constant feature or integers.",
         ),
     ],
     hints=[
@@ -206,50 +129,13 @@ COVARIANCE_MATRIX = Exercise(
         "The deviations are (m, n). You want (n, n), with the sum running over the m samples.",
         "If the rows of $R$ are the deviations $x_i - \\mu$, then $\\Sigma = \\frac{1}{m} R^\\top R$.",
     ],
-    probes=[
-        Clue(
-            "It is right when every column already has mean 0, so the fault is in subtracting the mean.",
-            lambda args: {"X": args["X"] - args["X"].mean(axis=0)},
-        ),
-        Clue(
-            "It is right for a single feature, so look at how different features are paired, and "
-            "at each `axis`.",
-            lambda args: {"X": args["X"][:, :1]},
-        ),
-    ],
     mistakes=[
         Mistake(
-            "You divide by m - 1, as `np.cov` does by default. Here the divisor is m.",
+            "Your result has the divisor m - 1, the default of `np.cov`. Here it is m.",
             "return np.cov(X, rowvar=False)",
         ),
         Mistake(
-            "Your matrix is (m, m), as from `np.cov(X)`, which takes each row to be a feature. "
-            "Here the features are the columns, and the divisor is m.",
-            "return np.cov(X)",
-        ),
-        Mistake(
-            "Your matrix is (m, m): it pairs samples. To pair features, transpose the first "
-            "factor, not the second.",
-            swap={"deviations.T @ deviations": "deviations @ deviations.T"},
-        ),
-        Mistake("The mean is not subtracted before multiplying.", "return X.T @ X / len(X)"),
-        Mistake(
-            "One mean of all the entries is subtracted. Each column has its own: use `axis=0`.",
-            swap={"axis=0": ""},
-        ),
-        Mistake("The products are summed but not divided by m.", swap={" / len(X)": ""}),
-        Mistake(
-            "You divide by the number of features. Divide by the number of samples.",
-            swap={"len(X)": "X.shape[1]"},
-        ),
-        Mistake(
-            "The variances are right, but the entries off the diagonal are 0. They should hold "
-            "the covariances of the pairs.",
-            "return np.diag(X.var(axis=0))",
-        ),
-        Mistake(
-            "These are the correlations. Do not divide by the standard deviations.",
-            "return np.corrcoef(X.T)",
+            "Your matrix takes the rows for the features, not the columns.", "return np.cov(X)"
         ),
     ],
     right=[
@@ -268,11 +154,6 @@ def one_gaussian(rng: Rng, shapes: Iterable[tuple[int, int, int]] = SHAPES) -> I
     for m, n, _ in shapes:
         yield numbers(rng, m, n, scale=2), numbers(rng, n), tilted(rng, n)
 
-
-ZERO_MEAN_CLUE = Clue(
-    "It is right when the mean is 0, so the fault is in how the mean is subtracted.",
-    lambda args: {"mean": np.zeros_like(args["mean"])},
-)
 
 SQUARED_MAHALANOBIS = Exercise(
     "squared_mahalanobis",
@@ -293,51 +174,14 @@ SQUARED_MAHALANOBIS = Exercise(
         "If the rows of $R$ are the deviations and $V = R\\,\\Sigma^{-1}$, then "
         "$D_i^2 = \\sum_a V_{ia} R_{ia}$.",
     ],
-    probes=[
-        ZERO_MEAN_CLUE,
-        DIAGONAL_CLUE,
-        IDENTITY_CLUE,
-        Clue(
-            "It is right for a single sample, so the rows are being mixed. Check each `axis`.",
-            lambda args: {"X": args["X"][:1]},
-        ),
-    ],
     mistakes=[
         Mistake(
-            "You multiply by the covariance. It should be its inverse: a wide cloud makes "
-            "distances smaller.",
+            "In your result a wider cloud makes distances larger. It should make them smaller.",
             swap={"np.linalg.inv(covariance)": "covariance"},
         ),
         Mistake(
-            "You use the reciprocal of each entry, as `1 / covariance` and `covariance ** -1` "
-            "give. The inverse of a matrix is `np.linalg.inv`.",
-            swap={"np.linalg.inv(covariance)": "(1 / covariance)"},
-        ),
-        Mistake(
-            "This is the distance D. Return its square.",
-            swap={"np.sum(": "np.sqrt(np.sum(", "axis=1)": "axis=1))"},
-        ),
-        Mistake(
-            "You return an (m, m) matrix that pairs every sample with every other. Only its "
-            "diagonal is wanted: multiply entry by entry and sum each row.",
-            "R = X - mean\nreturn R @ np.linalg.inv(covariance) @ R.T",
-        ),
-        Mistake(
-            "Only the variances are used. The entries off the diagonal matter too.",
+            "Your result is that of the variances alone, as if no features were correlated.",
             "return np.sum((X - mean) ** 2 / np.diag(covariance), axis=1)",
-        ),
-        Mistake(
-            "The inverse is applied twice, as when the product of it and a deviation is squared. "
-            "Take the dot product of that product with the deviation itself.",
-            swap={") * deviations": ") ** 2"},
-        ),
-        Mistake(
-            "You sum over the samples. Sum over the features, to get one number for each sample.",
-            swap={"axis=1": "axis=0"},
-        ),
-        Mistake(
-            "Your deviations are from the mean of X. Use the argument `mean`.",
-            swap={"X - mean": "X - X.mean(axis=0)"},
         ),
     ],
     right=[
@@ -363,10 +207,7 @@ def tiny_determinants(rng: Rng) -> Inputs:
         yield numbers(rng, 2, n) * 1e-10, numbers(rng, n) * 1e-10, tilted(rng, n) * 1e-20
 
 
-UNDERFLOW = (
-    "It is right until a sample is far from a mean. Then you get minus infinity, as when the "
-    "density rounds to 0 before its logarithm is taken. Add up the logarithms of its factors."
-)
+UNDERFLOW = "Your result is minus infinity where the density is too small for a float."
 
 GAUSSIAN_LOG_DENSITY = Exercise(
     "gaussian_log_density",
@@ -394,59 +235,14 @@ GAUSSIAN_LOG_DENSITY = Exercise(
             "the term for the distance",
             "the log density at the mean (the determinant's term and the constant)",
             lambda args: {"X": np.tile(args["mean"], (len(args["X"]), 1))},
-        ),
-        ZERO_MEAN_CLUE,
-        DIAGONAL_CLUE,
-        IDENTITY_CLUE,
+        )
     ],
     mistakes=[
         Mistake(
-            "The term for the determinant is missing. Without it a wide cloud is never at a "
-            "disadvantage.",
-            swap={" + log_det": ""},
+            UNDERFLOW, swap={"return -(": "return np.log(np.exp(-(", " / 2": " / 2))"}, keeps=0.85
         ),
         Mistake(
-            "The log determinant has the wrong sign. A wider cloud has a lower peak.",
-            swap={"+ log_det": "- log_det"},
-        ),
-        Mistake(
-            "The log determinant counts twice as much as it should. It has a factor 1/2 too.",
-            swap={"+ log_det": "+ 2 * log_det"},
-        ),
-        Mistake(
-            "You use the determinant itself. The formula has its logarithm.",
-            swap={"slogdet(covariance)[1]": "det(covariance)"},
-        ),
-        Mistake(
-            "You use 1 for the log determinant. That is its sign, the first value that "
-            "`slogdet` returns. Take the second.",
-            swap={"[1]": "[0]"},
-        ),
-        Mistake("The constant, n/2 times log(2 pi), is missing.", swap={" + constant": ""}),
-        Mistake(
-            "The constant is that of a single feature. Each of the n features brings one.",
-            swap={"len(mean) * ": ""},
-        ),
-        Mistake(
-            "The constant uses the number of samples. Its n is the number of features.",
-            swap={"len(mean)": "len(X)"},
-        ),
-        Mistake(
-            "The squared distance is squared again. `squared_mahalanobis` already returns D².",
-            swap={"covariance) + log_det": "covariance) ** 2 + log_det"},
-        ),
-        Mistake(
-            "This is the density. Return its logarithm.",
-            swap={"return -(": "return np.exp(-(", " / 2": " / 2)"},
-        ),
-        Mistake(
-            UNDERFLOW,
-            swap={"return -(": "return np.log(np.exp(-(", " / 2": " / 2))"},
-            keeps=0.85,
-        ),
-        Mistake(
-            "It is right until the determinant is too small for a float. Then you get infinity, "
-            "as when `det` rounds to 0 before its logarithm is taken. Use `np.linalg.slogdet`.",
+            "Your result is infinite where the determinant is too small for a float.",
             swap={"np.linalg.slogdet(covariance)[1]": "np.log(np.linalg.det(covariance))"},
             keeps=0.85,
         ),
@@ -500,8 +296,7 @@ FIT_GAUSSIANS = Exercise(
             "edge cases",
             0.2,
             unusual_classes,
-            "It is right on ordinary data, but not with a class of one sample, equal sizes, or "
-            "integers in X.",
+            "It fails only with a class of one sample, equal sizes, or integers in X.",
         ),
     ],
     hints=[
@@ -511,56 +306,14 @@ FIT_GAUSSIANS = Exercise(
         "$P(k) = m_k / m$, $\\mu_k = \\frac{1}{m_k}\\sum x_i$ and $\\Sigma_k = \\frac{1}{m_k}"
         "\\sum (x_i - \\mu_k)(x_i - \\mu_k)^\\top$, with the sums over class $k$ only.",
     ],
-    probes=[
-        Clue(
-            "It is right when there is only one class, so check that each class uses its own "
-            "samples and its own count.",
-            lambda args: {"y": np.zeros_like(args["y"])},
-        )
-    ],
     mistakes=[
         Mistake(
-            "Your priors are the counts. Divide them by m, so that they add up to 1.",
-            swap={" / len(X)": ""},
-        ),
-        Mistake(
-            "Your priors are all equal. Each should be its class's share of the samples.",
-            swap={"len(group) / len(X)": "1 / len(groups)"},
-        ),
-        Mistake(
-            "Each mean is one number. It should have an entry for each feature: use `axis=0`.",
-            swap={"axis=0": ""},
-        ),
-        Mistake(
-            "Your covariances divide by the class's size minus 1, as `np.cov` does by default. "
-            "Maximum likelihood divides by the size itself.",
+            "Your covariances have the divisor m_k - 1, the default of `np.cov`. Here it is m_k.",
             swap={"covariance_matrix(group)": "np.cov(group.T)"},
         ),
         Mistake(
-            "Every class gets the covariance of the whole data set. Use its own samples only.",
-            swap={"covariance_matrix(group)": "covariance_matrix(X)"},
-        ),
-        Mistake(
-            "Your covariances divide by the number of all samples. Divide by the size of the class.",
-            swap={"covariance_matrix(group)": "covariance_matrix(group) * len(group) / len(X)"},
-        ),
-        Mistake(
-            "Your covariances use deviations from the mean of all the samples. Use the class's own mean.",
-            swap={
-                "covariance_matrix(group)": "(group - X.mean(0)).T @ (group - X.mean(0)) / len(group)"
-            },
-        ),
-        Mistake(
-            "The last class is missing. The labels start at 0, so there are `y.max() + 1` classes.",
-            swap={"np.unique(y)": "range(y.max())"},
-        ),
-        Mistake(
-            "The classes come in the order in which they first appear in y. Put class 0 first.",
-            swap={"np.unique(y)": "dict.fromkeys(y)"},
-        ),
-        Mistake(
-            "You always fit two classes. Take their number from y.",
-            swap={"np.unique(y)": "(0, 1)"},
+            "Your priors are all equal, though the classes differ in size.",
+            swap={"len(group) / len(X)": "1 / len(groups)"},
         ),
     ],
     right=[
@@ -614,70 +367,20 @@ GAUSSIAN_DISCRIMINANT = Exercise(
             "far samples",
             0.2,
             lambda rng: several_gaussians(rng, [(1, 2, 3), (3, 3, 3), (4, 2, 2)], away=300),
-            "It is right on ordinary data, but not with a sample far from every mean, a single "
-            "sample, or equal sizes.",
+            "It is right on ordinary data, but not with a far sample, one sample or equal sizes.",
         ),
     ],
     hints=[
         "Loop over the classes. Each gives one column of the result.",
         "`gaussian_log_density` gives all of a column except for the prior. `np.column_stack` "
-        "puts columns side by side.",
+        "puts columns side by side. Stay in logarithms throughout.",
         "Entry $(i, k)$ is $\\log p(x_i \\mid k) + \\log P(k)$, where the density has mean "
         "$\\mu_k$ and covariance $\\Sigma_k$.",
     ],
-    probes=[
-        PRIOR_TERM,
-        Clue(
-            "It is right when all classes have the same covariance, so check that each uses its own.",
-            lambda args: {"covariances": args["covariances"][[0] * len(args["priors"])]},
-        ),
-        Clue(
-            "It is right when all classes have the same mean, so check that each uses its own.",
-            lambda args: {"means": args["means"][[0] * len(args["priors"])]},
-        ),
-    ],
+    probes=[PRIOR_TERM],
     mistakes=[
         Mistake(
-            "The log densities are multiplied by the log priors. In logarithms, a product becomes "
-            "a sum: add them.",
-            swap={"+ np.log(priors)": "* np.log(priors)"},
-        ),
-        Mistake(
-            "These are the log densities alone. Add the logarithm of each class's prior.",
-            swap={" + np.log(priors)": ""},
-        ),
-        Mistake(
-            "The priors themselves are added. Add their logarithms.",
-            swap={"np.log(priors)": "priors"},
-        ),
-        Mistake(
-            "The log densities are multiplied by the priors. In logarithms, a product becomes a "
-            "sum: add log P(k).",
-            swap={"+ np.log(priors)": "* priors"},
-        ),
-        Mistake(
-            "The log priors are subtracted, which favours rare classes. Add them.",
-            swap={"+ np.log": "- np.log"},
-        ),
-        Mistake(
-            "Your result is (K, m). It should have a row for each sample and a column for each class.",
-            swap={"return np": "return (np", "(priors)": "(priors)).T"},
-        ),
-        Mistake(
-            "Every class uses the covariance of class 0. Each has its own.",
-            swap={"mean, covariance)": "mean, covariances[0])"},
-        ),
-        Mistake(
-            "The log determinant is missing. It differs from class to class, so it cannot be dropped.",
-            swap={"(priors)": "(priors) + np.linalg.slogdet(covariances)[1] / 2"},
-        ),
-        Mistake(
-            "The constant, n/2 times log(2 pi), is missing. It changes no decision, but the "
-            "exercise asks for the full log density.",
-            swap={"(priors)": "(priors) + X.shape[1] * np.log(2 * np.pi) / 2"},
-        ),
-        Mistake(
-            "These are the posteriors. Return the scores, before any exponential or normalising.",
+            "Your result is the posteriors. The scores are logarithms, and are not normalised.",
             swap={
                 "np.column_stack(columns) + np.log(priors)": "posterior(np.column_stack(columns), priors)"
             },
@@ -726,37 +429,9 @@ POOLED_COVARIANCE = Exercise(
         "$\\Sigma_{ab} = \\sum_k P(k)\\,(\\Sigma_k)_{ab}$. The priors add up to 1, so there is "
         "nothing to divide by.",
     ],
-    probes=[
-        Clue("It is right when the priors are equal, so the weighting is wrong.", equal_priors)
-    ],
     mistakes=[
-        Mistake(
-            "This is the plain mean of the matrices. Weight each by its prior, so that a large "
-            "class counts for more.",
-            "return covariances.mean(axis=0)",
-        ),
-        Mistake(
-            "This is the plain sum of the matrices. Weight each by its prior.",
-            "return covariances.sum(axis=0)",
-        ),
-        Mistake(
-            "Your result is K times too small. The priors already add up to 1, so take the sum "
-            "of the weighted matrices, not their mean.",
-            swap={"np.sum": "np.mean"},
-        ),
-        Mistake(
-            "You return the K weighted matrices. Add them up.",
-            "return priors[:, None, None] * covariances",
-        ),
-        Mistake(
-            "All the entries are summed into one number. Sum over the classes only: `axis=0`.",
-            swap={", axis=0": ""},
-        ),
-        Mistake(
-            "The priors are lined up with the last axis, the columns. They belong to the first "
-            "axis, the classes: give them the shape (K, 1, 1).",
-            swap={"[:, None, None]": ""},
-        ),
+        Mistake("Your result is the matrices' plain mean.", "return covariances.mean(axis=0)"),
+        Mistake("Your result is the matrices' plain sum.", "return covariances.sum(axis=0)"),
     ],
     right=[
         "return np.average(covariances, axis=0, weights=priors)",
@@ -776,20 +451,9 @@ def shared_gaussians(rng: Rng) -> Inputs:
         yield unequal_priors(rng, classes), numbers(rng, classes, n, scale=2), tilted(rng, n)
 
 
-BIAS_MISTAKES = [
-    Mistake(
-        "The weights are right, but the biases lack the log priors.",
-        swap={" + np.log(priors)": ""},
-    ),
-    Mistake(
-        "The biases have the priors themselves added. Add their logarithms.",
-        swap={"np.log(priors)": "priors"},
-    ),
-    Mistake(
-        "In the biases, the term with the means has the wrong sign. It is subtracted.",
-        swap={"-np.sum": "np.sum"},
-    ),
-]
+NO_LOG_PRIORS = Mistake(
+    "The weights are right, but the biases lack the log priors.", swap={" + np.log(priors)": ""}
+)
 
 LINEAR_DISCRIMINANT = Exercise(
     "linear_discriminant",
@@ -802,34 +466,11 @@ LINEAR_DISCRIMINANT = Exercise(
         "$w_k = \\Sigma^{-1}\\mu_k$ and $b_k = -\\frac{1}{2} w_k^\\top \\mu_k + \\log P(k)$. Row "
         "$k$ of $W$ is $b_k$ followed by $w_k$.",
     ],
-    probes=[PRIOR_TERM, DIAGONAL_CLUE, IDENTITY_CLUE, ONE_CLASS_CLUE],
+    probes=[PRIOR_TERM],
     mistakes=[
-        *BIAS_MISTAKES,
-        Mistake("In the biases, the term with the means lacks its factor 1/2.", swap={" / 2": ""}),
+        NO_LOG_PRIORS,
         Mistake(
-            "You multiply by the covariance. The formulas have its inverse.",
-            swap={"np.linalg.inv(covariance)": "covariance"},
-        ),
-        Mistake(
-            "You use the reciprocal of each entry of the covariance. The inverse of a matrix is "
-            "`np.linalg.inv`.",
-            swap={"np.linalg.inv(covariance)": "(1 / covariance)"},
-        ),
-        Mistake(
-            "The weights are right, but the biases use each mean's plain squared length. The "
-            "inverse covariance belongs between the two means.",
-            swap={"weights * means": "means * means"},
-        ),
-        Mistake(
-            "The biases are in the last column. They belong in column 0.",
-            swap={"[biases, weights]": "[weights, biases]"},
-        ),
-        Mistake(
-            "You return only the weights. Put the biases in front of them, as column 0.",
-            swap={"np.column_stack([biases, weights])": "weights"},
-        ),
-        Mistake(
-            "Only the variances are used. The entries off the diagonal matter too.",
+            "Your result is that of the variances alone, as if no features were correlated.",
             swap={"@ np.linalg.inv(covariance)": "/ np.diag(covariance)"},
         ),
     ],
@@ -870,44 +511,12 @@ SPHERICAL_DISCRIMINANT = Exercise(
         "one row of `means`.",
         "$w_k = \\mu_k / \\sigma^2$ and $b_k = -\\sum_a \\mu_{ka}^2 / (2\\sigma^2) + \\log P(k)$.",
     ],
-    probes=[
-        PRIOR_TERM,
-        Clue(
-            "It is right when the variance is 1, so the fault is in how the variance is used.",
-            lambda args: {"variance": 1.0},
-        ),
-        ONE_CLASS_CLUE,
-    ],
+    probes=[PRIOR_TERM],
     mistakes=[
-        *BIAS_MISTAKES,
+        NO_LOG_PRIORS,
         Mistake(
-            "In the biases, the term with the means lacks its factor 1/2.",
-            swap={"(2 * variance)": "variance"},
-        ),
-        Mistake(
-            "The variance is squared. The argument is already sigma squared.",
+            "Your result is what comes of squaring the variance. It is already sigma squared.",
             swap={"variance": "variance**2"},
-        ),
-        Mistake(
-            "In the biases you multiply by the variance, as `/ 2 * variance` does. The whole "
-            "denominator needs brackets.",
-            swap={"(2 * variance)": "2 * variance"},
-        ),
-        Mistake(
-            "The biases are right, but the weights are not divided by the variance.",
-            swap={"means / variance": "means"},
-        ),
-        Mistake(
-            "The biases use the length of each mean. They need its squared length.",
-            swap={"np.sum(means**2, axis=1)": "np.linalg.norm(means, axis=1)"},
-        ),
-        Mistake(
-            "Every bias uses the squares of all the means. Sum each class's row by itself: `axis=1`.",
-            swap={", axis=1": ""},
-        ),
-        Mistake(
-            "The biases are in the last column. They belong in column 0.",
-            swap={"[biases, means / variance]": "[means / variance, biases]"},
         ),
     ],
     right=[
@@ -953,52 +562,9 @@ SHRINK_COVARIANCE = Exercise(
         "$(1 - t)\\,\\Sigma + t\\,\\bar\\sigma^2 I$, where $\\bar\\sigma^2$ is the sum of the "
         "diagonal divided by $n$.",
     ],
-    probes=[
-        Clue(
-            "It is right when the amount is 1, so the target is right. Check the share that is "
-            "left to the covariance, and how the two are blended.",
-            lambda args: {"amount": 1.0},
-        ),
-        Clue(
-            "It is right when the amount is 0, so check the spherical target and its share.",
-            lambda args: {"amount": 0.0},
-        ),
-    ],
     mistakes=[
-        Mistake(
-            "The two shares are swapped. An amount near 0 should leave the covariance almost as it is.",
-            "n = len(covariance)\n"
-            "return amount * covariance + (1 - amount) * np.trace(covariance) / n * np.eye(n)",
-        ),
-        Mistake(
-            "Your target is the identity itself. Scale it by the average variance.",
-            swap={" * average": ""},
-        ),
-        Mistake(
-            "Your target uses the sum of the variances. It needs their mean: divide by n.",
-            swap={" / n": ""},
-        ),
-        Mistake(
-            "Your target uses the mean of all the entries. The variances are only the diagonal.",
-            swap={"np.trace(covariance) / n": "covariance.mean()"},
-        ),
-        Mistake(
-            "The covariance keeps its full weight, so the cloud grows. Multiply it by 1 - amount.",
-            swap={"(1 - amount) * ": ""},
-        ),
-        Mistake(
-            "The average variance is added to every entry. It belongs on the diagonal only.",
-            swap={" * np.eye(n)": ""},
-        ),
-        Mistake(
-            "Your target keeps each feature's own variance. Here it has the average of them all "
-            "along its diagonal.",
-            swap={"* average": "* np.diag(covariance)"},
-        ),
-        Mistake(
-            "The average variance is squared. The diagonal already holds squares.",
-            swap={"* average": "* average**2"},
-        ),
+        Mistake("Your target is the identity, whatever the variances.", swap={" * average": ""}),
+        Mistake("Your result keeps the covariance at full weight.", swap={"(1 - amount) * ": ""}),
     ],
     right=[
         """
