@@ -4,10 +4,10 @@ import math
 from typing import Any
 
 import numpy as np
+from _linear import CAPPED, LARGE, NOT_FINITE, edge_cases, every_step
 
 from autograder.rubric import (
     Aspect,
-    Clue,
     Exercise,
     Inputs,
     Mistake,
@@ -18,8 +18,6 @@ from autograder.rubric import (
     numbers,
     portable,
 )
-
-Args = dict[str, Any]
 
 
 def pixels(rng: Rng, *shape: int) -> np.ndarray:
@@ -46,37 +44,15 @@ FLATTEN_IMAGES = Exercise(
     ],
     mistakes=[
         Mistake(
-            "The bands are interleaved: red, green and blue of one pixel, then of the next. Move "
-            "the colour axis in front of the rows with `transpose`: `reshape` reorders nothing.",
+            "The bands are interleaved: red, green and blue of one pixel, then of the next. Each "
+            "band should be in one piece.",
             swap={".transpose(0, 3, 1, 2)": ""},
         ),
         Mistake(
-            "Each band is read column by column. Read it row by row: the row axis must stay in "
-            "front of the column axis.",
+            "Each band is read column by column, where it should be row by row.",
             swap={"0, 3, 1, 2": "0, 3, 2, 1"},
         ),
-        Mistake(
-            "Your rows mix pixels from different images. The image axis must stay first.",
-            swap={"0, 3, 1, 2": "3, 0, 1, 2"},
-        ),
-        Mistake(
-            "The leading column of ones is missing.",
-            "return images.transpose(0, 3, 1, 2).reshape(len(images), -1)",
-        ),
-        Mistake(
-            "The column of ones comes last. It belongs first.",
-            "return np.c_[images.transpose(0, 3, 1, 2).reshape(len(images), -1), [1] * len(images)]",
-        ),
         Mistake("Column 0 holds zeros. It should hold ones.", swap={"np.ones": "np.zeros"}),
-        Mistake(
-            "The pixels are divided by 255. Leave them as they are: scaling is the next exercise.",
-            swap={"pixels])": "pixels / 255])"},
-        ),
-        Mistake(
-            "Your result is for one size of image only. Take every size from `images.shape`.",
-            swap={"-1)": "3072)"},
-            sign=r"cannot reshape .*(3072|1024)",
-        ),
     ],
     right=[
         """
@@ -107,8 +83,7 @@ CENTRE_PIXELS = Exercise(
             "integer pixels",
             0.25,
             lambda rng: pixel_rows(rng, np.uint8),
-            "It is right for floats, but not when X holds integers. A copy of an integer array "
-            "cannot hold fractions or, if it is uint8, negative numbers.",
+            "It is right for floats, but not when X holds integers.",
         ),
     ],
     hints=[
@@ -118,45 +93,15 @@ CENTRE_PIXELS = Exercise(
         "Compute $(x_j - \\mu_j)/255$ for the columns from 1 on, and join column 0 back on. If "
         "you fill in a copy of X, make it a copy in floats.",
     ],
-    probes=[
-        Clue(
-            "It is right when the mean is 0, so the fault is in how the mean is subtracted.",
-            lambda args: {"mean": 0 * args["mean"]},
-        )
-    ],
     mistakes=[
         Mistake(
-            "Your pixels are rounded down to whole numbers, as `//` does. Divide with `/`.",
-            swap={"/ 255": "// 255"},
-        ),
-        Mistake("The pixels are centred, but not divided by 255.", swap={" / 255": ""}),
-        Mistake(
-            "Only the mean is divided by 255. Put the whole difference in brackets.",
-            swap={"(X[:, 1:] - mean)": "X[:, 1:] - mean"},
-        ),
-        Mistake(
-            "You divide by 255 and then subtract the mean, which is still on the scale of 0 to "
-            "255. Subtract first.",
-            swap={"(X[:, 1:] - mean) / 255": "X[:, 1:] / 255 - mean"},
-        ),
-        Mistake(
-            "You subtract the mean of these rows. Use the training mean, `mean`: a single new "
-            "image minus its own mean would be all zeros.",
+            "Your pixels are centred on the mean of these rows, not on the training mean. A single "
+            "new image would become all zeros.",
             swap={"- mean": "- X[:, 1:].mean(axis=0)"},
         ),
+        Mistake("The pixels are centred, but still on their old scale.", swap={" / 255": ""}),
         Mistake(
-            "Column 0 is divided by 255 too. It should stay all ones.",
-            swap={"X[:, :1]": "X[:, :1] / 255"},
-        ),
-        Mistake("The column of ones is gone. Put it back.", "return (X[:, 1:] - mean) / 255"),
-        Mistake(
-            "`mean` has no entry for column 0. Subtract it from the pixel columns alone.",
-            "return (X - mean) / 255",
-            sign=r"could not be broadcast.* in .*\bX ?- ?mean",
-        ),
-        Mistake(
-            "With integer pixels your results are cut to whole numbers, as they are when stored "
-            "in a copy of X. Make the copy a float array.",
+            "With integer pixels your results are cut to whole numbers. Centred pixels are fractions.",
             "out = X.copy()\nout[:, 1:] = (X[:, 1:] - mean) / 255\nreturn out",
             keeps=0.75,
         ),
@@ -177,12 +122,6 @@ def weights_and_samples(rng: Rng) -> Inputs:
         yield numbers(rng, classes, n), design(rng, m, n)
 
 
-BIAS_CLUE = Clue(
-    "It is right when the biases `W[:, 0]` are 0, so they are mishandled. X already has its "
-    "column of ones, so in the scores they need no special treatment.",
-    lambda args: {"W": args["W"] * (np.arange(args["W"].shape[1]) > 0)},
-)
-
 CLASS_SCORES = Exercise(
     "class_scores",
     points=1,
@@ -193,26 +132,11 @@ CLASS_SCORES = Exercise(
         "have (m, n) and (K, n), and you want (m, K).",
         "The matrix of scores is $XW^\\top$.",
     ],
-    probes=[BIAS_CLUE],
     mistakes=[
-        Mistake(
-            "Your result is (K, m), a column for each sample. It should have a row for each.",
-            "return W @ X.T",
-        ),
         Mistake("The biases are left out of the scores.", "return X[:, 1:] @ W[:, 1:].T"),
         Mistake(
             "The biases are counted twice. The column of ones in X already adds them.",
             "return X @ W.T + W[:, 0]",
-        ),
-        Mistake(
-            "Your scores have passed through the sigmoid. Return the plain weighted sums.",
-            "return expit(X @ W.T)",
-        ),
-        Mistake(
-            "The shapes do not fit the product. X is (m, n) and W is (K, n), so one of them must "
-            "be transposed for the two n's to meet.",
-            "return W @ X",
-            sign=r"(matmul|not aligned).* in .*(W ?@ ?X|X ?@ ?W|dot\([WX], ?[WX])(?!\.T)",
         ),
     ],
     right=[
@@ -246,25 +170,10 @@ PREDICT_CLASS = Exercise(
         "`np.max` gives the largest value, and `np.argmax` gives its position.",
         "Take $\\arg\\max_k s_{ik}$ along the axis of the classes, which is axis 1.",
     ],
-    probes=[BIAS_CLUE],
     mistakes=[
+        Mistake("You return the highest score, not the class that has it.", swap={"argmax": "max"}),
         Mistake(
-            "You return the highest score. Return the class that has it: `argmax`, not `max`.",
-            swap={"argmax": "max"},
-        ),
-        Mistake(
-            "You find the best sample for each class. Find the best class for each sample: "
-            "search along the other axis.",
-            swap={"axis=1": "axis=0"},
-        ),
-        Mistake(
-            "You return one position in the whole matrix of scores. Give `argmax` an `axis`.",
-            swap={", axis=1": ""},
-        ),
-        Mistake("You pick the lowest score. The highest wins.", swap={"argmax": "argmin"}),
-        Mistake("Your classes count from 1. They count from 0.", swap={"=1)": "=1) + 1"}),
-        Mistake(
-            "The biases are left out of the scores.",
+            "Your classes are those of scores without the biases.",
             "return np.argmax(X[:, 1:] @ W[:, 1:].T, axis=1)",
         ),
     ],
@@ -302,30 +211,12 @@ ONE_VS_ALL_TARGETS = Exercise(
     ],
     mistakes=[
         Mistake(
-            "Your columns stop at the largest label in y. A class may be absent from a batch, so "
-            "make `classes` columns.",
+            "Your columns stop at the largest label in y. A class that is absent from a batch still has one.",
             swap={"(classes)": "(y.max() + 1)"},
         ),
         Mistake(
-            "You have a column only for the classes that occur in y. Make `classes` columns.",
-            swap={"np.arange(classes)": "np.unique(y)"},
-        ),
-        Mistake(
-            "Your result is (K, m). It should have a row for each sample.",
-            swap={".astype": ".T.astype"},
-        ),
-        Mistake(
-            "Every row has a 1 for every label that occurs, as `T[:, y] = 1` gives. Pair each "
-            "row number with its own label.",
+            "Every row has a 1 for every label that occurs. A sample has only one class.",
             "T = np.zeros((len(y), classes))\nT[:, y] = 1\nreturn T",
-        ),
-        Mistake(
-            "Each 1 is one column too far left. The labels already count from 0.",
-            "return np.eye(classes)[y - 1]",
-        ),
-        Mistake(
-            "The other classes get -1. Logistic regression needs 0 there.",
-            "return 2 * np.eye(classes)[y] - 1",
         ),
     ],
     right=[
@@ -341,25 +232,6 @@ def labelled_batches(rng: Rng) -> Inputs:
         yield numbers(rng, classes, n), design(rng, m, n), batch_labels(rng, m, classes)
 
 
-def one_sample(args: Args) -> Args:
-    """One with the highest label, since class 0 would hide a label that is ignored."""
-    row = [args["y"].argmax()]
-    return {"X": args["X"][row], "y": args["y"][row]}
-
-
-ONE_SAMPLE_CLUE = Clue(
-    "It is right for a single sample, so look at where m enters, and at how the samples are "
-    "combined: each `axis`, the pairing of rows with labels, or a column (m, 1) that meets a "
-    "flat (m,).",
-    one_sample,
-)
-ABSENT_CLASS = (
-    "The shapes do not fit on a batch in which some class does not occur. Take the number of "
-    "classes from W, not from y."
-)
-# Only the cases with an absent class give these two shapes.
-ABSENT_CLASS_SIGN = r"broadcast together with shapes \((7|8),4\) \(\1,3\)"
-
 ONE_VS_ALL_GRADIENT = Exercise(
     "one_vs_all_gradient",
     points=2,
@@ -370,39 +242,14 @@ ONE_VS_ALL_GRADIENT = Exercise(
         "The sums run over the samples. The errors are (m, K), X is (m, n), and you want (K, n).",
         "With $S$ the scores, the gradient is $\\frac{1}{m}\\,(g(S) - T)^\\top X$.",
     ],
-    probes=[
-        ONE_SAMPLE_CLUE,
-        BIAS_CLUE,
-        Clue(
-            "It is right when W is 0, where every probability is 1/2. So look at how the "
-            "probabilities are computed.",
-            lambda args: {"W": np.zeros_like(args["W"])},
-        ),
-    ],
     mistakes=[
         Mistake(
-            "The sign is flipped. The error is the probability minus the target.",
-            swap={"return ": "return -"},
+            "Your result is what comes of scores in place of probabilities.", swap={"expit": ""}
         ),
         Mistake(
-            "Your gradient is m times too large. Divide the sums by m.", swap={" / len(y)": ""}
-        ),
-        Mistake(
-            "You divide by the number of classes. Divide by the number of samples, m.",
-            swap={"len(y)": "len(W)"},
-        ),
-        Mistake(
-            "Your gradient is (n, K), the transpose of the right one. It should be shaped like W.",
-            swap={"errors.T @ X": "X.T @ errors"},
-        ),
-        Mistake(
-            "Your errors use the scores. Pass them through the sigmoid first.", swap={"expit": ""}
-        ),
-        Mistake(
-            "You subtract the label itself from every class. Subtract the 0/1 targets.",
+            "Your result is what comes of the label itself as every class's target. A target is 0 or 1.",
             swap={"one_vs_all_targets(y, len(W))": "y[:, None]"},
         ),
-        Mistake(ABSENT_CLASS, swap={"len(W)": "y.max() + 1"}, sign=ABSENT_CLASS_SIGN),
     ],
     right=[
         "return np.array([X.T @ (expit(X @ w) - (y == k)) / len(X) for k, w in enumerate(W)])",
@@ -458,14 +305,7 @@ MINIBATCH_SGD = Exercise(
             lambda rng: [training_run(rng, 120, 20, 3)],
             watch="new batches",
         ),
-        Aspect(
-            "every step",
-            0.2,
-            lambda rng: [training_run(rng, 6, 2, 2, tiny=True)],
-            "It is right until the gradient is tiny. Take every step, with no test for stopping "
-            "early.",
-            watch="batches",
-        ),
+        every_step(lambda rng: [training_run(rng, 6, 2, 2, tiny=True)], "batches"),
     ],
     hints=[
         "You need two loops: one over the epochs, and inside it one over the batches.",
@@ -478,85 +318,20 @@ MINIBATCH_SGD = Exercise(
     mistakes=[
         Mistake(
             "Your batches are made largely of rows that are neighbours in X. Data often come "
-            "sorted, so draw the rows of each batch at random.",
+            "sorted, so batches must be random.",
             swap={"rng.permutation": "np.arange"},
             sign="neighbours in X",
         ),
         Mistake(
-            "Samples are parted from their labels. Pick from X and y with the same row numbers.",
-            swap={"y[rows]": "y[start : start + batch_size]"},
-            sign="labels are not those",
-        ),
-        Mistake(
-            "Your first step goes uphill. Subtract the gradient.",
-            swap={"W - step": "W + step"},
-            sign="goes uphill",
-        ),
-        Mistake(
-            "The W that you return comes from too few steps. Each of the `epochs` epochs needs a "
-            "step for every full batch, each from the latest W. Look at the ranges of both loops, "
-            "at what is indented, and at which W you return.",
-            swap={"\nreturn W": "\n    return W"},
-            sign="too few steps",
-        ),
-        Mistake(
-            "You take too many steps. There are `epochs` epochs, each of about m / batch_size steps.",
-            swap={"range(epochs)": "range(epochs + 1)"},
-            sign="too many steps",
-        ),
-        Mistake(
-            "You never take the gradient at `W0`. Start from there.",
-            swap={"W = W0": "W = 0 * W0"},
-            sign="never called at",
-        ),
-        Mistake(
-            "Your first step is too long. Subtract `step` times the gradient, which is already a "
-            "mean over the batch.",
-            swap={"step * ": ""},
-            sign="first move is more",
-        ),
-        Mistake(
-            "Your first step is too short. Subtract `step` times the gradient, and do not divide "
-            "it again: it is already a mean.",
-            swap={"step * ": "step / batch_size * "},
-            sign="first move is less",
-        ),
-        Mistake(
-            "A step uses more than `batch_size` rows. Pass `gradient` the batch alone, and look at "
-            "both ends of your slice.",
-            swap={"X[rows], y[rows]": "X, y"},
-            sign="more than `batch_size` rows",
-        ),
-        Mistake(
-            "A batch that should be full has fewer than `batch_size` rows. A slice `a:b` holds "
-            "b - a rows, since it stops before b.",
-            swap={"start + batch_size": "start + batch_size - 1"},
-            sign="fewer than `batch_size` rows",
-        ),
-        Mistake(
-            "Your batches overlap: each shares rows with the next, far more than chance would "
-            "have it. If you cut them from one order, batch number b starts at b * batch_size.",
+            "Your batches overlap: one shares far more rows with the next than chance would give.",
             swap={"range(0, len(y), batch_size)": "range(len(y) // batch_size)"},
             sign="shares far more rows",
         ),
         Mistake(
-            "The very same batches come up again. Draw a new random order in every epoch, from "
-            "`rng` as it is.",
+            "The very same batch comes up again. The exercise asks for a new random order in every epoch.",
             swap={"rng.permutation": "np.random.default_rng(0).permutation"},
             keeps=0.8,
             sign="very same batch",
-        ),
-        Mistake(
-            "One of your batches is empty. Is there one batch too many when `batch_size` divides "
-            "m, or does a slice end at `batch_size` and not at its start plus `batch_size`?",
-            swap={"start + batch_size": "batch_size"},
-            sign="this one is empty",
-        ),
-        Mistake(
-            "You take a slice of None. Did it come from `shuffle`? That works in place and "
-            "returns None, while `permutation` returns the new order.",
-            swap={"permutation(len(y))": "shuffle(np.arange(len(y)))"},
-            sign="'NoneType' object is not subscriptable",
         ),
     ],
     right=[
@@ -615,72 +390,24 @@ SOFTMAX = Exercise(
     points=3,
     aspects=[
         Aspect("values", 0.7, moderate_scores),
-        Aspect(
-            "large scores",
-            0.3,
-            extreme_scores,
-            "It is right until the scores get large. Subtract from each row its own largest score.",
-        ),
+        Aspect("large scores", 0.3, extreme_scores, LARGE),
     ],
     hints=[
         "There are three steps: shift each row, take exponentials, divide each row by its total.",
-        "The maxima and the totals should both have shape (m, 1). With shape (m,) they would line "
-        "up with the columns.",
+        "The maxima and the totals should both have shape (m, 1), which `keepdims=True` gives. "
+        "With shape (m,) they would line up with the columns.",
         "$p_{ik} = e^{s_{ik} - c_i} / \\sum_l e^{s_{il} - c_i}$, where $c_i = \\max_l s_{il}$.",
-    ],
-    probes=[
-        Clue(
-            "It is right for a single row, so the rows are getting mixed. Look at each `axis`.",
-            lambda args: {"scores": args["scores"][:1]},
-        ),
-        Clue(
-            "It is right when the largest score of each row is already 0, so look at how the "
-            "scores are shifted.",
-            lambda args: {"scores": args["scores"] - args["scores"].max(axis=1, keepdims=True)},
-        ),
     ],
     mistakes=[
         Mistake(
-            "The whole matrix adds up to 1. Each row should: sum with `axis=1`.",
-            "return np.exp(scores) / np.exp(scores).sum()",
-        ),
-        Mistake(
-            "You divide by the total of the whole matrix. Each row needs its own total.",
-            swap={"sum(axis=1, keepdims=True)": "sum()"},
-        ),
-        Mistake(
-            "Your columns add up to 1, so the samples compete. The classes should: work along "
-            "axis 1.",
-            swap={"axis=1": "axis=0"},
-        ),
-        Mistake(
-            "A value for each row, of shape (m,), has been lined up with the columns. Keep it as "
-            "a column, with `keepdims=True`.",
-            swap={", keepdims=True": ""},
-            sign=r"broadcast together with shapes \((\d+),\d+\) \(\1,\)",
-        ),
-        Mistake(
-            "You divide the scores by their total, with no exponential.",
-            "return scores / scores.sum(axis=1, keepdims=True)",
-        ),
-        Mistake(
-            "The lowest score gets the highest probability. Check the sign in the exponent.",
-            swap={"exp(scores -": "exp(-scores +"},
-        ),
-        Mistake(
-            "The scores are shifted above the fraction line but not below it. Divide by the total "
-            "of the shifted exponentials.",
-            swap={"powers.sum": "np.exp(scores).sum"},
-        ),
-        Mistake(
-            "It is right until the scores get large. Then exp overflows or vanishes, and you get "
-            "NaN. Subtract each row's largest score first.",
+            "It is right until the scores get large. Then your result holds NaN. A float cannot "
+            "hold exp(1000), or tell exp(-1000) from 0.",
             swap={" - scores.max(axis=1, keepdims=True)": ""},
             keeps=0.7,
         ),
         Mistake(
-            "Rows far below the largest score of the whole matrix give 0/0. Subtract from each "
-            "row its own largest score.",
+            "Rows far below the largest score of the whole matrix give NaN. A row's probabilities "
+            "depend on that row alone.",
             swap={"max(axis=1, keepdims=True)": "max()"},
             keeps=0.7,
         ),
@@ -720,22 +447,8 @@ def confident_batches(rng: Rng) -> Inputs:
 
 SOFTMAX_ASPECTS = [
     Aspect("values", 0.7, penalised_batches),
-    Aspect(
-        "edge cases",
-        0.1,
-        unusual_batches,
-        "It is right on ordinary data, but not with one sample, one class in y, or lam = 0.",
-    ),
-    Aspect("large scores", 0.2, confident_batches, "It is right until the scores get large."),
-]
-SOFTMAX_CLUES = [
-    Clue(
-        "It is right when the biases `W[:, 0]` are 0, so they are mishandled. They count in the "
-        "scores, but not in the penalty.",
-        BIAS_CLUE.simplify,
-    ),
-    ONE_SAMPLE_CLUE,
-    Clue("It is right when `lam` is 1, so look at how `lam` enters.", lambda _: {"lam": 1.0}),
+    edge_cases(0.1, unusual_batches, "one sample, one class in y, or lam = 0"),
+    Aspect("large scores", 0.2, confident_batches, LARGE),
 ]
 NAIVE_LOSS = """
 P = softmax(class_scores(W, X))
@@ -754,53 +467,15 @@ SOFTMAX_LOSS = Exercise(
         "$L_i = \\log\\sum_l e^{u_{il}} - u_{i,y_i}$. The penalty is $\\lambda/2$ times the sum "
         "of the squares of all of W but column 0, and is not divided by m.",
     ],
-    probes=[Term("the penalty", "the cross-entropy", lambda _: {"lam": 0.0}), *SOFTMAX_CLUES],
+    probes=[Term("the penalty", "the cross-entropy", lambda _: {"lam": 0.0})],
     mistakes=[
+        Mistake("The biases are penalised. Only the weights should be.", swap={"W[:, 1:]": "W"}),
         Mistake(
-            "The cross-entropy is m times too large. Either the sum of the costs is not divided by "
-            "m, or a column (m, 1) and a flat array (m,) have broadcast to (m, m) before the sum.",
-            swap={"np.mean": "np.sum"},
-        ),
-        Mistake(
-            "The cross-entropy has the wrong sign. The cost is minus the log of a probability.",
-            swap={"np.mean": "-np.mean"},
-        ),
-        Mistake(
-            "Every sample is charged for every sample's label, as when whole columns are picked "
-            "with `[:, y]`. Pair each row number with its own label.",
-            swap={"np.arange(len(y)), y]": ":, y].T"},
-        ),
-        Mistake(
-            "The biases are penalised. Leave column 0 of W out of the penalty.",
-            swap={"W[:, 1:]": "W"},
-        ),
-        Mistake(
-            "Your penalty spares row 0, which is a whole class. The biases are column 0.",
-            swap={"W[:, 1:]": "W[1:]"},
-        ),
-        Mistake(
-            "Your penalty is divided by m, as in assignment 2. Here its factor is lam / 2.",
+            "Your penalty is divided by m, as in assignment 2. Here it does not depend on the batch.",
             swap={"lam / 2": "lam / (2 * len(y))"},
         ),
-        Mistake("Your penalty is twice too large: its factor is lam / 2.", swap={" / 2": ""}),
-        Mistake(
-            "The scores are shifted inside the sum, but the true class's score is not. Shift both.",
-            swap={"- shifted[": "- scores["},
-        ),
-        Mistake(
-            "It is right until the scores get large. Then the loss is infinite, as it is when a "
-            "probability rounds to 0 before the log or exp overflows. Use log-sum-exp on the "
-            "shifted scores.",
-            NAIVE_LOSS,
-            keeps=0.8,
-        ),
-        Mistake(
-            "It is right until the scores get large. Then the cost is capped, as it is when "
-            "probabilities are clipped or padded. Use log-sum-exp on the shifted scores.",
-            NAIVE_LOSS,
-            swap={", y])": ", y] + 1e-15)"},
-            keeps=0.8,
-        ),
+        Mistake(NOT_FINITE, NAIVE_LOSS, keeps=0.8),
+        Mistake(CAPPED, NAIVE_LOSS, swap={", y])": ", y] + 1e-15)"}, keeps=0.8),
     ],
     right=[
         """
@@ -836,50 +511,17 @@ SOFTMAX_GRADIENT = Exercise(
         "With $P$ the probabilities, the gradient is $\\frac{1}{m}(P - T)^\\top X + \\lambda "
         "\\tilde W$, where $\\tilde W$ is a copy of $W$ with column 0 set to zero.",
     ],
-    probes=[
-        Term("the penalty's gradient", "the cross-entropy's gradient", lambda _: {"lam": 0.0}),
-        *SOFTMAX_CLUES,
-    ],
+    probes=[Term("the penalty's gradient", "the cross-entropy's gradient", lambda _: {"lam": 0.0})],
     mistakes=[
+        Mistake("The biases are penalised. Only the weights should be.", swap={"[:, 1:]": ""}),
         Mistake(
-            "The targets are never subtracted. The error is p - 1 for the true class.",
+            "The targets play no part in your gradient, so it cannot tell which class is right.",
             swap={" - one_vs_all_targets(y, len(W))": ""},
         ),
         Mistake(
-            "The cross-entropy's gradient has the wrong sign. The error is p - t, not t - p.",
-            swap={"= errors.T": "= -errors.T"},
-        ),
-        Mistake(
-            "The cross-entropy's gradient is m times too large. Divide the sums by m.",
-            swap={" / len(y)": ""},
-        ),
-        Mistake(
-            "Your gradient is (n, K), the transpose of the right one. It should be shaped like W.",
-            swap={"return gradient": "return gradient.T"},
-        ),
-        Mistake(
-            "Your probabilities are sigmoids, as in one-vs-all. Use the softmax.",
-            swap={"softmax(": "expit("},
-        ),
-        Mistake(
-            "You subtract 1 from whole columns, as `P[:, y] -= 1` does. Pair each row number "
-            "with its own label.",
-            swap={" - one_vs_all_targets(y, len(W))": "\nerrors[:, y] -= 1"},
-        ),
-        Mistake(
-            "The biases are penalised. Column 0 gets nothing from the penalty.",
-            swap={"[:, 1:]": ""},
-        ),
-        Mistake(
-            "Your penalty spares row 0, which is a whole class. The biases are column 0.",
-            swap={"[:, 1:]": "[1:]"},
-        ),
-        Mistake(
-            "The penalty's gradient is divided by m. Here it is lam times the weight, added after "
-            "the mean has been taken.",
+            "The penalty's gradient is divided by m, as in assignment 2. Here it does not depend on the batch.",
             swap={"lam *": "lam / len(y) *"},
         ),
-        Mistake(ABSENT_CLASS, swap={"len(W)": "y.max() + 1"}, sign=ABSENT_CLASS_SIGN),
     ],
     right=[
         """

@@ -1,12 +1,10 @@
 """Points, inputs, hints and known mistakes for 04_hinge_svm."""
 
-from typing import Any
-
 import numpy as np
+from _linear import PENALTY, edge_cases, every_step
 
 from autograder.rubric import (
     Aspect,
-    Clue,
     Exercise,
     Inputs,
     Mistake,
@@ -19,8 +17,6 @@ from autograder.rubric import (
     sizes,
     tiny_gradients,
 )
-
-Args = dict[str, Any]
 
 # Pairs of a label and label times score: all three kinds of sample in both classes, none near
 # 0 or 1, and active labels that never cancel.
@@ -64,49 +60,15 @@ def priced(rng: Rng, inputs: Inputs) -> Inputs:
 SHAPES = "one sample, one feature, or as many features as samples or more"
 HYPERPLANE_ASPECTS = [
     Aspect("values", 0.8, lambda rng: unlabelled(labelled_samples(rng))),
-    Aspect(
-        "edge cases",
-        0.2,
-        lambda rng: unlabelled(unusual_samples(rng)),
-        f"It is right on ordinary data, but not with {SHAPES}.",
-    ),
+    edge_cases(0.2, lambda rng: unlabelled(unusual_samples(rng)), SHAPES),
 ]
-UNUSUAL = f"It is right on ordinary data, but not with no slack at all, one class, {SHAPES}."
+UNUSUAL = f"no slack at all, one class, {SHAPES}"
 PRICED_ASPECTS = [
     Aspect("values", 0.8, lambda rng: priced(rng, labelled_samples(rng))),
-    Aspect("edge cases", 0.2, lambda rng: priced(rng, unusual_samples(rng)), UNUSUAL),
+    edge_cases(0.2, lambda rng: priced(rng, unusual_samples(rng)), UNUSUAL),
 ]
 
 
-def one_sample(args: Args) -> Args:
-    """Its kind follows the number of features, so that the cases cover all kinds and both labels."""
-    wanted = {3: -1.5, 4: -0.7, 5: 1.8, 6: 0.8}.get(len(args["w"]), 0.45)
-    row = [np.abs(args["y"] * (args["X"] @ args["w"] + args["b"]) - wanted).argmin()]
-    return {"X": args["X"][row], "y": args["y"][row]}
-
-
-ONE_SAMPLE_CLUE = Clue(
-    "It is right for a single sample, so look at how the samples are combined: what is done for "
-    "each one, and what is done once, after the sum.",
-    one_sample,
-)
-BIAS_CLUE = Clue("It is right when `b` is 0, so the bias is mishandled.", lambda _: {"b": 0.0})
-LENGTH_CLUE = Clue(
-    "It is right when `w` has length 1, so look at how the length of `w` enters.",
-    lambda args: {"w": args["w"] / np.linalg.norm(args["w"])},
-)
-LABEL_CLUE = Clue(
-    "It is right when every label is +1, so look at how the label enters.",
-    lambda args: {"y": np.ones_like(args["y"])},
-)
-PRICE_CLUE = Clue(
-    "It is right when `C` is 1, so look at what `C` multiplies.", lambda _: {"C": 1.0}
-)
-INSIDE_CLUE = Clue(
-    "It is right when every sample is inside the band, so look at how you tell the samples that "
-    "have slack from those that have none.",
-    lambda args: {"w": args["w"] / 10, "b": args["b"] / 10},
-)
 NORM = "np.linalg.norm(w)"
 
 SIGNED_DISTANCE = Exercise(
@@ -119,38 +81,13 @@ SIGNED_DISTANCE = Exercise(
         "`np.linalg.norm` computes. The bias is no part of that length.",
         "$d_i = (w^\\top x_i + b) / \\lVert w \\rVert$. Keep the sign.",
     ],
-    probes=[BIAS_CLUE, LENGTH_CLUE],
     mistakes=[
-        Mistake("You return the scores. Divide them by the length of w.", "return X @ w + b"),
         Mistake(
-            "You divide by the squared length of w. Is a square root missing?",
-            swap={NORM: "(w @ w)"},
+            "You return the scores. They grow with w, and distances do not.", "return X @ w + b"
         ),
         Mistake(
-            "Your distances have lost their signs. Those behind the hyperplane should be negative.",
-            swap={"(X @ w + b)": "np.abs(X @ w + b)"},
-        ),
-        Mistake(
-            "You measure from a hyperplane through the origin: the bias is left out.",
-            swap={" + b": ""},
-        ),
-        Mistake("The bias is subtracted. The score adds it.", swap={"+ b": "- b"}),
-        Mistake(
-            "Only the bias is divided by the length of w. Put brackets round the whole score.",
-            swap={"(X @ w + b)": "X @ w + b"},
-        ),
-        Mistake(
-            "The bias is not divided by the length of w. The whole score should be.",
-            f"return X @ w / {NORM} + b",
-        ),
-        Mistake(
-            "The length that you divide by includes the bias. It is the length of w alone.",
+            "Your result is what comes of counting the bias in the length of w. It only shifts the hyperplane.",
             swap={"norm(w)": "norm(np.append(w, b))"},
-        ),
-        Mistake(
-            "You divide by the sum of the absolute weights. The length of w is the root of the "
-            "sum of their squares.",
-            swap={NORM: "np.abs(w).sum()"},
         ),
     ],
     right=[
@@ -171,49 +108,17 @@ CANONICAL_FORM = Exercise(
         "number would swap the two classes.",
         "With $c = \\min_i |w^\\top x_i + b|$, the canonical form is $(w / c,\\ b / c)$.",
     ],
-    probes=[
-        BIAS_CLUE,
-        LENGTH_CLUE,
-        Clue(
-            "It is right for a single sample, so look at how you find the nearest one.",
-            lambda args: {"X": args["X"][:1]},
-        ),
-    ],
     mistakes=[
         Mistake(
-            "The bias is not scaled, so the hyperplane moves. Divide w and b by the same number.",
-            swap={"b / nearest": "b"},
+            "The bias is not scaled with w, so the hyperplane moves.", swap={"b / nearest": "b"}
         ),
         Mistake(
-            "You divide by the lowest score, sign and all. Take absolute values first.",
-            swap={"np.abs(X @ w + b)": "X @ w + b"},
-        ),
-        Mistake(
-            "You divide by the size of the lowest score. Take absolute values first and the "
-            "minimum afterwards.",
-            swap={"np.min(np.abs(": "np.abs(np.min("},
-        ),
-        Mistake(
-            "The farthest sample gets a score of size 1. It should be the nearest.",
-            swap={"np.min": "np.max"},
-        ),
-        Mistake(
-            "You multiply by the smallest absolute score. To make it 1, divide by it.",
-            swap={"/": "*"},
-        ),
-        Mistake(
-            "You divide by the smallest distance. It is the smallest score that must become 1.",
+            "Your w and b are divided by the smallest distance. Canonical form is about scores.",
             swap={"X @ w + b": "signed_distance(w, b, X)"},
         ),
         Mistake(
             "Your w has length 1. In canonical form it is the smallest absolute score that is 1.",
             f"return w / {NORM}, b / {NORM}",
-        ),
-        Mistake("The scores that you search leave out the bias.", swap={" + b": ""}),
-        Mistake(
-            "Where the nearest sample has a negative score, your classes are swapped. Divide by "
-            "the size of that score.",
-            "z = X @ w + b\nc = z[np.argmin(np.abs(z))]\nreturn w / c, b / c",
         ),
     ],
     right=[
@@ -248,24 +153,7 @@ MARGIN_WIDTH = Exercise(
             swap={"2 /": "1 /"},
         ),
         Mistake(
-            "You divide by the squared length of w. Is a square root missing?",
-            swap={NORM: "(w @ w)"},
-        ),
-        Mistake(
-            "Your fraction is upside down. Longer weights make a narrower margin.",
-            f"return {NORM} / 2",
-        ),
-        Mistake(
-            "You return a number for each weight. Divide by the length of the whole vector.",
-            swap={NORM: "np.abs(w)"},
-        ),
-        Mistake(
-            "You divide by the sum of the absolute weights. The length of w is the root of the "
-            "sum of their squares.",
-            swap={NORM: "np.abs(w).sum()"},
-        ),
-        Mistake(
-            "You leave out `w[0]`. Here it is a weight like the others: the bias is kept apart.",
+            "Your width ignores `w[0]`. Here it is a weight like the others: the bias is kept apart.",
             swap={"(w)": "(w[1:])"},
         ),
     ],
@@ -279,60 +167,22 @@ MARGIN_WIDTH = Exercise(
 SLACK = Exercise(
     "slack",
     points=2,
-    aspects=[
-        Aspect("values", 0.8, labelled_samples),
-        Aspect("edge cases", 0.2, unusual_samples, UNUSUAL),
-    ],
+    aspects=[Aspect("values", 0.8, labelled_samples), edge_cases(0.2, unusual_samples, UNUSUAL)],
     hints=[
         "Multiply each score by its label. How far does the product fall short of 1?",
         "`np.maximum` compares entry by entry. `np.max` does something else: it finds the "
         "largest entry of one array.",
         "$\\xi_i = \\max(0,\\ 1 - y_i (w^\\top x_i + b))$. The label multiplies the bias too.",
     ],
-    probes=[BIAS_CLUE, LABEL_CLUE, LENGTH_CLUE, INSIDE_CLUE],
     mistakes=[
         Mistake(
-            "Only misclassified samples get slack, and 1 too little. The target for label times "
-            "score is 1, not 0.",
+            "Only misclassified samples get slack, and 1 too little. Those inside the band have some too.",
             swap={"1 - y": "-y"},
         ),
+        Mistake("Safe samples get a negative slack. They have none.", "return 1 - y * (X @ w + b)"),
         Mistake(
-            "Safe samples get a negative slack. It should stop at 0.", "return 1 - y * (X @ w + b)"
-        ),
-        Mistake(
-            "The label does not reach the bias. It multiplies the whole score: check the brackets.",
-            swap={"(X @ w + b)": "(X @ w) - b"},
-        ),
-        Mistake(
-            "The bias is added after the label and the minus sign have been applied. Both act on "
-            "the whole score: check the brackets.",
-            swap={"(X @ w + b)": "(X @ w) + b"},
-        ),
-        Mistake(
-            "The two classes are swapped. Slack is 1 minus label times score.",
-            swap={"1 - y": "1 + y"},
-        ),
-        Mistake(
-            "You use distances where the scores belong. Slack is not divided by the length of w.",
+            "Your slack is measured with distances. It is defined on the scores.",
             swap={"(X @ w + b)": "signed_distance(w, b, X)"},
-        ),
-        Mistake(
-            "You keep the negative values and drop the positive ones: a minimum for a maximum.",
-            swap={"maximum": "minimum"},
-        ),
-        Mistake(
-            "Misclassified samples get too little slack: you use the size of the score, where "
-            "label times score belongs.",
-            swap={"y * (": "np.abs("},
-        ),
-        Mistake(
-            "You return the total. Return the slack of each sample.",
-            swap={"+ b))": "+ b)).sum()"},
-        ),
-        Mistake(
-            "`max` and `np.max` do not compare entry by entry. `np.maximum` does.",
-            swap={"np.maximum": "max"},
-            sign=r"(truth value|TypeError).* in .*\bmax\(",
         ),
     ],
     right=[
@@ -351,47 +201,23 @@ HINGE_LOSS = Exercise(
         "The first term uses w alone, with no bias and no C. The second is a sum, not a mean.",
         "$J = \\frac12 \\sum_j w_j^2 + C \\sum_i \\xi_i$.",
     ],
-    probes=[
-        Term("the slack term", "the margin term", lambda _: {"C": 0.0}),
-        PRICE_CLUE,
-        BIAS_CLUE,
-        ONE_SAMPLE_CLUE,
-        LABEL_CLUE,
-        INSIDE_CLUE,
-    ],
+    probes=[Term("the slack term", "the margin term", lambda _: {"C": 0.0})],
     mistakes=[
-        Mistake("You take the mean of the slack. This loss takes its sum.", swap={"sum": "mean"}),
         Mistake(
-            "C multiplies the margin term. It is the price of the slack.",
-            swap={"w @ w / 2 + C *": "C * w @ w / 2 +"},
+            "Your slack term is a mean over the samples. In this loss it is a sum.",
+            swap={"sum": "mean"},
         ),
         Mistake(
-            "C multiplies both terms. It is the price of the slack alone.",
-            swap={"w @ w": "C * w @ w"},
-        ),
-        Mistake("The margin term lacks its factor of 1/2.", swap={" / 2": ""}),
-        Mistake("The length of w is not squared.", swap={"w @ w": NORM}),
-        Mistake(
-            "You return only the slack term. Add half the squared length of w.",
+            "Your result is the slack term alone. The width of the margin counts too.",
             swap={"w @ w / 2 + ": ""},
-        ),
-        Mistake(
-            "The bias is penalised. It has no effect on the width of the margin: leave it out.",
-            swap={"w @ w": "(w @ w + b * b)"},
         ),
         Mistake(
             "The margin term leaves out `w[0]`. Here that is a weight like the others: the bias is `b`.",
             swap={"w @ w": "w[1:] @ w[1:]"},
         ),
         Mistake(
-            "You count the samples that have slack. Add up the slack itself.",
-            swap={"X, y))": "X, y) > 0)"},
-        ),
-        Mistake("The slack is squared. Add it up as it is.", swap={"X, y))": "X, y) ** 2)"}),
-        Mistake(
-            "You add the width of the margin, which would reward a narrow one. The term is half "
-            "the squared length of w.",
-            swap={"w @ w / 2": "margin_width(w)"},
+            "The bias is penalised. It has no effect on the width of the margin.",
+            swap={"w @ w": "(w @ w + b * b)"},
         ),
     ],
     right=[
@@ -420,60 +246,17 @@ HINGE_GRADIENT = Exercise(
         "With $a_i = 1$ for an active sample and 0 otherwise, $\\nabla_w J = w - C \\sum_i a_i y_i "
         "x_i$ and $\\partial J / \\partial b = -C \\sum_i a_i y_i$.",
     ],
-    probes=[
-        Term("the slack term", "the margin term", lambda _: {"C": 0.0}),
-        PRICE_CLUE,
-        BIAS_CLUE,
-        ONE_SAMPLE_CLUE,
-        LABEL_CLUE,
-        INSIDE_CLUE,
-    ],
+    probes=[Term("the slack term", "the margin term", lambda _: {"C": 0.0})],
     mistakes=[
         Mistake(
-            "Only the misclassified samples count in your gradient. Those inside the band are "
-            "active too: label times score is below 1, not 0.",
+            "Only the misclassified samples count in your gradient. Those inside the band are active too.",
             swap={"> 0": "> 1"},
         ),
+        Mistake("`dw` lacks the gradient of the margin term.", swap={"w - C": "-C"}),
         Mistake(
-            "Every sample counts in your gradient. Those with no slack should contribute nothing.",
-            swap={"> 0": ">= 0"},
-        ),
-        Mistake(
-            "You sum over the samples that have no slack. The active ones are the others.",
-            swap={"> 0": "== 0"},
-        ),
-        Mistake("`dw` lacks the gradient of the margin term, which is w.", swap={"w - C": "-C"}),
-        Mistake(
-            "The slack's part has the wrong sign in both `dw` and `db`. Slack falls as label "
-            "times score rises.",
-            swap={"w - C": "w + C", "-C": "C"},
-        ),
-        Mistake(
-            "`dw` is right, but `db` counts the active samples. It should add up their labels.",
-            swap={"sum(y[active])": "sum(active)"},
-        ),
-        Mistake("`dw` is right, but `db` lacks the factor C.", swap={"-C * ": "-"}),
-        Mistake(
-            "`db` has an extra b, as if the bias were penalised. The margin term holds w alone.",
-            swap={"-C": "b - C"},
-        ),
-        Mistake(
-            "The slack's part is divided by m. This loss is a sum, not a mean.",
-            swap={"C *": "C / len(y) *"},
-        ),
-        Mistake(
-            "Each sample is weighted by its slack, as for a squared hinge. Every active sample "
-            "has the same weight.",
+            "Each sample is weighted by its slack, as for a squared hinge. The hinge has one slope "
+            "for all active samples.",
             "pull = C * y * slack(w, b, X, y)\nreturn w - pull @ X, -pull.sum()",
-        ),
-        Mistake(
-            "`dw` holds w once for each sample. The margin term is outside the sum, so add it once.",
-            swap={"dw = w": "dw = len(y) * w"},
-        ),
-        Mistake(
-            "`dw` holds w once for each active sample. The margin term is outside the sum, so add "
-            "it once.",
-            swap={"dw = w": "dw = active.sum() * w"},
         ),
     ],
     right=[
@@ -525,14 +308,7 @@ SUBGRADIENT_DESCENT = Exercise(
             lambda rng: descents(rng, [(2, 3), (3, 3), (1,)], [4, 6, 8]),
             "It is right for ordinary vectors, but theta may be a matrix or have a single entry.",
         ),
-        Aspect(
-            "every step",
-            0.2,
-            lambda rng: tiny_gradients(*next(iter(descents(rng, [(2,)], [8])))),
-            "It is right until the gradient is tiny. Take one step for each step size, with no "
-            "test for stopping early.",
-            watch="path",
-        ),
+        every_step(lambda rng: tiny_gradients(*next(iter(descents(rng, [(2,)], [8])))), "path"),
     ],
     hints=[
         "Loop over the step sizes, and remember each new point: in a list, or in a running total.",
@@ -541,62 +317,18 @@ SUBGRADIENT_DESCENT = Exercise(
         "$\\bar\\theta = \\frac{2}{T} \\sum_{t = T/2 + 1}^{T} \\theta_t$, where $\\theta_t$ is the "
         "point after $t$ steps. The mean runs over the points, and not over their entries.",
     ],
-    probes=[
-        Clue(
-            "It is right when all the step sizes are equal, so look at which one each step uses.",
-            lambda args: {"step_sizes": np.full_like(args["step_sizes"], 0.3)},
-        ),
-        Clue(
-            "It is right for two steps, where the answer is just the last point, so look at the "
-            "averaging.",
-            lambda args: {"step_sizes": args["step_sizes"][:2]},
-        ),
-    ],
     mistakes=[
         Mistake(
-            "Your result is the last point, not a mean. If you do average a list, `-=` may have "
-            "changed one array in place, so that the list holds that same array many times.",
+            "Your result is the last point, not the mean of the last half of the path.",
             swap={"np.mean(path[len(path) // 2 :], axis=0)": "theta"},
         ),
         Mistake(
-            "You average the points after all the steps. Leave out the first half.",
+            "Your result is the mean of the points after all the steps. Only the last half counts.",
             swap={"[len(path) // 2 :]": ""},
         ),
         Mistake(
-            "You average the first half of the path. It should be the last half.",
-            swap={"len(path) // 2 :": ": len(path) // 2"},
-        ),
-        Mistake(
-            "You average one point too many, from step T/2 on. Does your list begin with `theta0`?",
-            swap={"theta0, []": "theta0, [theta0]"},
-        ),
-        Mistake(
-            "You average the points before each of the last steps. Record theta after the step.",
+            "Your result is the mean of the points before the last steps, not after them.",
             swap={"theta0, []": "theta0, [theta0]", "// 2 :]": "// 2 : -1]"},
-        ),
-        Mistake(
-            "You return the sum of the points. Divide by their number, T/2.", swap={"mean": "sum"}
-        ),
-        Mistake(
-            "Your result is half what it should be. There are T/2 points in the mean, not T.",
-            swap={"axis=0)": "axis=0) / 2"},
-        ),
-        Mistake(
-            "You return one number, the mean of all entries. Average over the points only: `axis=0`.",
-            swap={", axis=0": ""},
-        ),
-        Mistake(
-            "Every step uses the first step size. Each has its own.",
-            swap={"step * ": "step_sizes[0] * "},
-        ),
-        Mistake("You step uphill. Subtract the gradient.", swap={"theta - step": "theta + step"}),
-        Mistake(
-            "You use the gradient at `theta0` in every step. Compute it again at the current theta.",
-            swap={"gradient(theta)": "gradient(theta0)"},
-        ),
-        Mistake(
-            "Every step is taken from `theta0`. Take it from the current theta.",
-            swap={"theta - step": "theta0 - step"},
         ),
     ],
     right=[
@@ -661,65 +393,11 @@ def unusual_contests(rng: Rng) -> Inputs:
     yield contest(rng, 3, 3, labels(rng, 3, (0, 1)), 2.5)
 
 
-def one_contest(args: Args) -> Args:
-    """The sample whose rivals are the most varied: ahead, too close, and safely behind."""
-    scores = args["X"] @ args["W"].T
-    leads = [np.delete(s[label] - s, label) for s, label in zip(scores, args["y"])]
-    row = [np.argmax([len(set(np.digitize(lead, [0, args["delta"]]))) for lead in leads])]
-    return {"X": args["X"][row], "y": args["y"][row]}
-
-
 CONTEST_ASPECTS = [
     Aspect("values", 0.8, contests),
-    Aspect(
-        "edge cases",
-        0.2,
-        unusual_contests,
-        "It is right on ordinary data, but not with a class absent from y, one sample, two "
-        "classes, or equal sizes. Take the number of classes from W.",
-    ),
+    edge_cases(0.2, unusual_contests, "an absent class, one sample, two classes, or equal sizes"),
 ]
-CONTEST_PROBES: list[Clue | Term] = [
-    Term("the penalty", "the data term", lambda _: {"lam": 0.0}),
-    # Not quite 1, so that these inputs of two decimals cannot land on a corner.
-    Clue(
-        "It is right when `delta` is 1, so look at how `delta` enters.",
-        lambda _: {"delta": 1 + 1e-9},
-    ),
-    Clue(
-        "It is right when the biases in column 0 of W are 0, so the biases are mishandled.",
-        lambda args: {"W": args["W"] * (np.arange(args["W"].shape[1]) > 0)},
-    ),
-    Clue("It is right when `lam` is 1, so look at how `lam` enters.", lambda _: {"lam": 1.0}),
-    Clue(
-        "It is right for a single sample, so look at where m enters, and at how the samples are "
-        "combined: each `axis`, the pairing of rows with labels, or what a loop carries over.",
-        one_contest,
-    ),
-    Clue(
-        "It is right when `delta` is so large that every rival falls short, so look at how you "
-        "tell the rivals that count from those that do not.",
-        lambda _: {"delta": 30.0},
-    ),
-]
-SCORE_MISTAKES = [
-    Mistake(
-        "The lead `delta` is left out, so only the rivals that beat the true class count.",
-        swap={" + delta": ""},
-    ),
-    Mistake("The lead is always 1. Use the argument `delta`.", swap={"+ delta": "+ 1"}),
-    Mistake(
-        "The difference is the wrong way round. A shortfall is the rival's score minus the true "
-        "score, plus `delta`.",
-        swap={"scores - scores[rows, y][:, None]": "scores[rows, y][:, None] - scores"},
-    ),
-    Mistake(
-        "Two shapes do not fit. If the line subtracts the true scores (m,) from all scores "
-        "(m, K), first make them a column (m, 1).",
-        swap={"[:, None]": ""},
-        sign=r"broadcast together with shapes \((\d+),\d+\) \(\1,\).* in .*-",
-    ),
-]
+
 
 MULTICLASS_HINGE_LOSS = Exercise(
     "multiclass_hinge_loss",
@@ -732,32 +410,18 @@ MULTICLASS_HINGE_LOSS = Exercise(
         "Take $\\max(0, s_{ik} - s_{iy_i} + \\Delta)$ everywhere, leave out $k = y_i$, add up and "
         "divide by $m$. Then add $\\lambda/2$ times the sum of squares of $W$ without column 0.",
     ],
-    probes=CONTEST_PROBES,
+    probes=[PENALTY],
     mistakes=[
-        *SCORE_MISTAKES,
         Mistake(
-            "Your loss is too large by `delta`, as it is when the true class counts as its own "
-            "rival. Leave it out of the sum.",
+            "Your loss is too large by `delta`, as it is when the true class counts as its own rival.",
             swap={"shortfalls[rows, y] = 0\n": ""},
         ),
         Mistake(
-            "Only the worst rival of each sample is charged. Add up the shortfalls of all rivals.",
+            "Only the worst rival of each sample is charged. Here every rival that comes too close is.",
             swap={"np.sum(shortfalls)": "np.sum(shortfalls.max(axis=1))"},
         ),
-        Mistake("The data term is a sum over the samples. Divide it by m.", swap={" / len(y)": ""}),
         Mistake(
-            "The data term is K times too small, as a mean over the whole table is. Sum over the "
-            "classes, and take the mean over the samples only.",
-            swap={"np.sum(shortfalls) / len(y)": "np.mean(shortfalls)"},
-        ),
-        Mistake("The biases are penalised. Leave out column 0 of W.", swap={"W[:, 1:]": "W"}),
-        Mistake(
-            "The penalty spares row 0 of W, which is a class. The biases are column 0.",
-            swap={"W[:, 1:]": "W[1:]"},
-        ),
-        Mistake("The penalty lacks its factor of 1/2.", swap={"lam / 2": "lam"}),
-        Mistake(
-            "The penalty is divided by m. Here its factor is lam/2, whatever the size of the batch.",
+            "The penalty is divided by m, as in assignment 2. Here it does not depend on the batch.",
             swap={"lam / 2": "lam / 2 / len(y)"},
         ),
     ],
@@ -793,50 +457,22 @@ MULTICLASS_HINGE_GRADIENT = Exercise(
         "should be (-2, 1, 1).",
         "Mark the active rivals with 1, as numbers: an array of booleans cannot hold -2. Make sure "
         "that the true class is not marked before you count each row.",
-        "The data term is $\\frac1m G^\\top X$, of shape (K, n). Add $\\lambda W$ to every column "
-        "but the first.",
+        "The data term is $\\frac1m G^\\top X$, of shape (K, n), where K is the number of rows "
+        "of W. Add $\\lambda W$ to every column but the first.",
     ],
-    probes=CONTEST_PROBES,
+    probes=[PENALTY],
     mistakes=[
-        *SCORE_MISTAKES,
         Mistake(
-            "The true class gets -1 however many rivals are active. It gets -1 for each of them.",
-            swap={"G.sum(axis=1)": "G.max(axis=1)"},
-        ),
-        Mistake(
-            "The true class gets -1 for every sample. It gets minus the number of active rivals, "
-            "which may be none or several.",
+            "The true class is pulled once for every sample. Its active rivals may be none or several.",
             swap={"G.sum(axis=1)": "1"},
-        ),
-        Mistake(
-            "The true class gets 1 too much taken off, as if it were its own active rival. Clear "
-            "its entry before you count.",
-            swap={"G[rows, y] = 0\n": ""},
-        ),
-        Mistake(
-            "Only the worst rival of each sample has a slope. Every active rival has one.",
-            swap={
-                "G[rows, y] = 0": "scores[rows, y] = -np.inf\n"
-                "G *= scores == scores.max(axis=1, keepdims=True)"
-            },
         ),
         Mistake(
             "Only the rivals have a slope. The true class's score is in every active term too.",
             swap={"G[rows, y] = -G.sum(axis=1)\n": ""},
         ),
         Mistake(
-            "The true class gets +1 where it should get a negative count. An array of booleans "
-            "stores any such count as True: convert it to numbers first.",
+            "The true class gets +1 where it should get a negative count, as it does in an array of booleans.",
             swap={".astype(float)": ""},
-        ),
-        Mistake("The data term is a sum over the samples. Divide it by m.", swap={" / len(y)": ""}),
-        Mistake(
-            "The biases are penalised. Column 0 gets no share of the penalty.",
-            swap={"[:, 1:]": ""},
-        ),
-        Mistake(
-            "The penalty's gradient is twice too large. The 2 from the square cancels the 1/2.",
-            swap={"lam *": "2 * lam *"},
         ),
     ],
     right=[
