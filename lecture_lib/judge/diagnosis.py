@@ -89,7 +89,8 @@ def diagnose(
 
 
 def _names(names: list[str]) -> str:
-    return " and ".join(f"`{name}`" for name in names)
+    *others, last = (f"`{name}`" for name in names)
+    return f"{', '.join(others)} and {last}" if others else last
 
 
 def _known_mistake(suite: Suite, aspect: DrawnAspect, attempts: list[Tried]) -> str:
@@ -117,7 +118,7 @@ def _unused_arguments(case: Case, described: Description) -> str:
     instead = (
         f" It reads {_names(described.variables)} from the notebook." if described.variables else ""
     )
-    return f"Your function never uses its argument {_names(unused)}.{instead}"
+    return f"Your function never uses its argument{'s' * (len(unused) > 1)} {_names(unused)}.{instead}"
 
 
 def _from_values(

@@ -282,8 +282,8 @@ def _offset(comparisons: list[Comparison]) -> str:
 
 TRANSFORMS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
     "is the opposite of the right value: 1 minus it.": lambda e: 1 - e,
-    "is coded as -1/+1 where 0/1 is expected.": lambda e: 2 * e - 1,
-    "is coded as 0/1 where -1/+1 is expected.": lambda e: (e + 1) / 2,
+    "is coded as -1/+1 where 0/1 is expected.": lambda e: np.where(np.isin(e, (0, 1)), 2 * e - 1, np.nan),
+    "is coded as 0/1 where -1/+1 is expected.": lambda e: np.where(abs(e) == 1, (e + 1) / 2, np.nan),
     "is the square of the right value.": np.square,
     "is the square root of the right value.": np.sqrt,
     "is the reciprocal of the right value.": np.reciprocal,
@@ -303,10 +303,7 @@ def _relabelled(comparisons: list[Comparison]) -> str:
             return finding
     if all(same(np.maximum(t.got, 0), t.expected, TOLERANCE) for t in comparisons):
         return "is right except that it goes below 0 where it should stop at 0."
-    if all(
-        np.abs(t.got - t.expected).max(initial=0) <= 0.01 * np.abs(t.expected).max(initial=0)
-        for t in comparisons
-    ):
+    if all(np.allclose(t.got, t.expected, rtol=0.01, atol=1e-4) for t in comparisons):
         return "is within 1% but not exact."
     if all(same(np.sort(t.got, None), np.sort(t.expected, None), TOLERANCE) for t in comparisons):
         return "holds the right numbers in another order."

@@ -36,7 +36,7 @@ PRECEDENCE = (
     "`&` and `|` are worked out before `==`, `<` and `>`, so this compares the wrong things."
 )
 CARET = "In Python `^` is not a power."
-WHOLE = "This works in whole numbers, which lose fractions and, in an array, can wrap round."
+WHOLE = "This holds only whole numbers or truth values, so other numbers are lost in it."
 SAME_LIST = (
     "Multiplying a list repeats the very same inner list, so a change to one row shows in all."
 )
@@ -68,7 +68,7 @@ RULES: list[tuple[str, str, float, str]] = [
     ("_a.dot(_b)", ORDER, 1, "_b.dot(_a); _b.dot(_a.T); _b.T.dot(_a)"),
     ("_a / _b", OPERATOR, 1.2, "_a * _b; _a // _b; _a - _b; _a % _b"),
     ("_a / _b", ORDER, 1.2, "_b / _a"),
-    ("_a // _b", WHOLE, 0.5, "_a / _b"),
+    ("_a // _b", "`//` drops the fraction. Is that meant?", 0.5, "_a / _b"),
     ("_a // _b", OPERATOR, 1.2, "_a % _b; -(-_a // _b)"),
     ("_a % _b", OPERATOR, 1.2, "_a // _b; _b % _a"),
     ("_a ** _b", OPERATOR, 1.5, "_a * _b"),

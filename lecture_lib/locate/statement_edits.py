@@ -76,7 +76,7 @@ def _of_statement(parent: ast.AST, old: Any) -> Iterator[Edit]:
         yield instead("Ask whether this belongs here.", 0.97)
     match old:
         case ast.Assign(targets=[ast.Name() | ast.Subscript() as target], value=value):
-            forgets = "Each round overwrites the value of the round before."
+            forgets = "Each round overwrites the value of the round before. Is that meant?"
             for operator in UPDATES[:3] if isinstance(parent, (*LOOPS, ast.If)) else ():
                 yield instead(forgets, 0.9, ast.AugAssign(target, operator, value))
             if isinstance(value, ast.Name | ast.Subscript):
@@ -247,7 +247,7 @@ def _across_indents(
         yield _edit(fault, 1.2, after[0], *changes, advice="Indent it one step more.")
     for statement in before if is_loop else ():
         if isinstance(statement, ast.Assign):
-            fault = "This is done only once, and not in every round. Is that meant?"
+            fault = "This is done before the loop, and not again in its rounds. Is that meant?"
             change = compound, compound.body[0], [statement, compound.body[0]]
             yield _edit(
                 fault, 1.1, statement, change, advice="Put it at the top of the loop's body."
