@@ -19,8 +19,8 @@ from lecture_lib.judge.watchdog import Overdue
 from lecture_lib.stored_suites import outlines, read_suite
 
 Function = Callable[..., Any] | str  # a function or a class, or any exercise's name
-SEARCH_SECONDS = 1.3
-AFTER_A_TIMEOUT = 0.4  # of that time
+SEARCH_SECONDS = 1.2
+AFTER_A_TIMEOUT = 0.35  # of that time
 RUN_IT = "Then run that cell, and this one again."
 _hints_shown: Counter[tuple[str, str]] = Counter()
 _findings: dict[str, tuple[Any, Finding]] = {}  # by exercise: the answer, and what was found in it

@@ -118,7 +118,9 @@ def _unused_arguments(case: Case, described: Description) -> str:
     instead = (
         f" It reads {_names(described.variables)} from the notebook." if described.variables else ""
     )
-    return f"Your function never uses its argument{'s' * (len(unused) > 1)} {_names(unused)}.{instead}"
+    return (
+        f"Your function never uses its argument{'s' * (len(unused) > 1)} {_names(unused)}.{instead}"
+    )
 
 
 def _from_values(

@@ -282,8 +282,12 @@ def _offset(comparisons: list[Comparison]) -> str:
 
 TRANSFORMS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
     "is the opposite of the right value: 1 minus it.": lambda e: 1 - e,
-    "is coded as -1/+1 where 0/1 is expected.": lambda e: np.where(np.isin(e, (0, 1)), 2 * e - 1, np.nan),
-    "is coded as 0/1 where -1/+1 is expected.": lambda e: np.where(abs(e) == 1, (e + 1) / 2, np.nan),
+    "is coded as -1/+1 where 0/1 is expected.": lambda e: np.where(
+        np.isin(e, (0, 1)), 2 * e - 1, np.nan
+    ),
+    "is coded as 0/1 where -1/+1 is expected.": lambda e: np.where(
+        abs(e) == 1, (e + 1) / 2, np.nan
+    ),
     "is the square of the right value.": np.square,
     "is the square root of the right value.": np.sqrt,
     "is the reciprocal of the right value.": np.reciprocal,

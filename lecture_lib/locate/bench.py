@@ -20,6 +20,7 @@ from lecture_lib.locate.right_values import RightValues
 ENDLESS = "it does not end"
 AMPLE_LINES = 40_000
 PROBE_SECONDS = 0.03  # numbers that double in length each round need few lines
+MOST_CASES = 8
 FEW_LINES = 1_500
 
 
@@ -116,12 +117,12 @@ class Bench:
                 right += 1
         return tried, right
 
-    def wrong_cases(self, edits: Sequence[Edit]) -> set[int]:
-        """By their ids."""
+    def run_all(self, edits: Sequence[Edit]) -> list[Tried]:
+        """On the cases of the aspect that fails."""
         with applied(edits):
             self.program.load(self.program.compiled())
-        runs = (self.run(watch, case, AMPLE_LINES) for watch, case in self.cases)
-        return {id(tried.case) for tried in runs if not self.passes(tried)}
+        cases = self.aspect.cases[:MOST_CASES]
+        return [self.run(self.watch, case, 4 * self.lines_allowed) for case in cases]
 
     def mind_the_time(self) -> None:
         if time.perf_counter() > self.deadline:

@@ -86,7 +86,13 @@ def call_rewrites(node: ast.Call, around: Surroundings) -> Iterator[Rewrite]:
     for other in sorted(
         {other for family in MIXED_UP if name in family for other in family} - {name}
     ):
-        yield Rewrite(call(f"{owner}.{other}".lstrip(".")), parts, FUNCTION, 1, at)
+        yield Rewrite(
+            call(f"{owner}.{other}".lstrip(".")),
+            parts,
+            FUNCTION,
+            0.75 if {name, other} == {"sum", "mean"} else 1,
+            at,
+        )
         if not (owner or around.plain):
             yield Rewrite(call(f"np.{other}"), parts, FUNCTION, 1.1, at)
     if owner in ("", "math") and not around.plain and hasattr(np, name):
@@ -147,6 +153,12 @@ def call_rewrites(node: ast.Call, around: Surroundings) -> Iterator[Rewrite]:
         if option.startswith("keepdims"):
             fault = "This drops an axis, so its entries line up with the wrong ones afterwards."
         yield Rewrite(call(named=[*rest, option]), parts, fault, 0.9 + option.count(",") / 4)
+    match node.args:
+        case [ast.Call(args=[innermost], keywords=[], func=first)]:
+            template = f"{ast.unparse(first)}({call(given=['_x'])})"
+            yield Rewrite(
+                template, parts | {"_x": innermost}, "Look at the order of these two steps.", 1.1
+            )
     if len(args) == 1 and isinstance(inner := node.args[0], ast.BinOp):
         symbol, halves = SYMBOLS.get(type(inner.op), "+"), {"_x": inner.left, "_y": inner.right}
         yield Rewrite(f"{call(given=['_x'])} {symbol} _y", parts | halves, BRACKETS, 1.3)

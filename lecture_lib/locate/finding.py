@@ -18,13 +18,14 @@ from lecture_lib.locate.search import Chain, Search
 from lecture_lib.locate.substitution import Comparison
 from lecture_lib.locate.symptoms import describe_value, symptom
 
-FOR_VALUES = 0.2  # of the time, kept for the right values
+FOR_VALUES = 0.12  # of the time, for each of the two steps that follow a fruitless search
 GRACE = 0.2  # seconds
 LONGEST = 3000  # nodes
 UNKNOWN = (
     "This is the first value that the check cannot find in a right answer. If you went another "
     "way, it may be sound."
 )
+NEARER = "A change here brings your results nearer to the right ones, but not all the way."
 PROVED_BY_A_VALUE = (
     "With a right value in its place, the rest of your code gave right results. So look at "
     "that part, and at what it is made from."
@@ -40,7 +41,7 @@ def locate(
     with suppress(Exception, OutOfTime, Overdue), isolated(), time_limit(seconds + GRACE):
         program = Program(namespace, suite.name, suite.earlier)
         if program.is_readable and sum(1 for _ in ast.walk(program.tree)) < LONGEST:
-            bench = Bench(suite, program, seconds * (1 - FOR_VALUES))
+            bench = Bench(suite, program, seconds * (1 - 2 * FOR_VALUES))
             if bench.find_failures(timed_out):
                 _experiment(bench, seconds, finding)
     return finding
@@ -58,19 +59,30 @@ def _experiment(bench: Bench, seconds: float, finding: Finding) -> None:
     bench.deadline = time.perf_counter() + seconds * FOR_VALUES
     if chain:
         _tell_repair(comparison, finding, chain)
-    elif mended := comparison.mended_by_a_value():
-        node, forms = mended
-        _tell_values(comparison, finding, comparison.first_unknown(node), node, shown)
-        right = (
-            as_array(forms[position]) if (position := bench.position(bench.example.case)) else None
-        )
-        if right is not None and finding.nudge and len(comparison.trace.values[node]) == 1:
-            finding.nudge += f" It should be {describe_value(right, bench.suite.is_plain)}."
-    elif not shown and (helpful := search.most_helpful()):
-        fault = "A small change here makes more of the inputs come out right, but not all."
-        place = bench.program.place(helpful.span, fault)
-        others = [other for other in finding.places if other.line != place.line]
-        finding.places, finding.progress = [place, *others], ""
+        return
+    helpful = None
+    with suppress(OutOfTime):
+        helpful = search.most_helpful()
+    bench.deadline = time.perf_counter() + seconds * FOR_VALUES
+    with suppress(OutOfTime):
+        if mended := comparison.mended_by_a_value():
+            _tell_mended(comparison, finding, *mended, shown)
+    if helpful:
+        place = bench.program.place(helpful.span, f"{helpful.fault} {NEARER}")
+        proved = finding.places[-1:] if shown or finding.proof else []
+        finding.places = [place, *(other for other in proved if other.line != place.line)]
+        finding.proof *= len(finding.places) > 1
+        finding.progress = finding.nudge = ""
+
+
+def _tell_mended(
+    comparison: Comparison, finding: Finding, node: ast.expr, forms: list[Any], shown: Place | None
+) -> None:
+    _tell_values(comparison, finding, comparison.first_unknown(node), node, shown)
+    position = comparison.bench.position(comparison.bench.example.case)
+    right = as_array(forms[position]) if position else None
+    if right is not None and finding.nudge and len(comparison.trace.values[node]) == 1:
+        finding.nudge += f" It should be {describe_value(right, comparison.bench.suite.is_plain)}."
 
 
 def _tell_repair(comparison: Comparison, finding: Finding, chain: Chain) -> None:

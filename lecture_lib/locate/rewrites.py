@@ -40,7 +40,10 @@ WHOLE = "This holds only whole numbers or truth values, so other numbers are los
 SAME_LIST = (
     "Multiplying a list repeats the very same inner list, so a change to one row shows in all."
 )
-TRAPS = {ON_ARRAYS, PRECEDENCE, CARET, WHOLE, SAME_LIST, ALL_FIRST}
+COLUMN = "This makes a column. With a flat array, a column broadcasts to a whole matrix."
+SAME_VALUE = "Every key gets the very same list."
+WITHIN = "This is a position among the chosen entries, and not in the whole array."
+TRAPS = {SAME_VALUE, ON_ARRAYS, PRECEDENCE, CARET, WHOLE, SAME_LIST, ALL_FIRST}
 
 
 class Rewrite(NamedTuple):
@@ -103,7 +106,7 @@ RULES: list[tuple[str, str, float, str]] = [
         "_a == _b",
         "This compares exactly, and computed numbers are rounded.",
         1.5,
-        "np.isclose(_a, _b)",
+        "abs(_a - _b) < 1e-6",
     ),
     ("max(_a)", "`max` of a dict gives its largest key.", 0.8, "max(_a, key=_a.get)"),
     ("-_a", SIGN, 0.8, "_a"),
@@ -113,7 +116,7 @@ RULES: list[tuple[str, str, float, str]] = [
     (
         "_a.reshape(_b, _c)",
         "`reshape` pours the entries in their old order into a new shape.",
-        1.1,
+        0.7,
         "_a.T",
     ),
     (
@@ -122,6 +125,11 @@ RULES: list[tuple[str, str, float, str]] = [
         0.8,
         "_a.append(list(_b))",
     ),
+    ("_a.reshape(_b, 1)", COLUMN, 0.5, "_a"),
+    ("_a[:, None]", COLUMN, 0.9, "_a"),
+    ("dict.fromkeys(_a, [])", SAME_VALUE, 0.2, "{key: [] for key in _a}"),
+    ("np.argmax(_a[_b])", WITHIN, 0.6, "np.arange(len(_a))[_b][np.argmax(_a[_b])]"),
+    ("np.argmin(_a[_b])", WITHIN, 0.6, "np.arange(len(_a))[_b][np.argmin(_a[_b])]"),
     ("_a.T", SHAPE, 0.9, "_a"),
     ("_a if _b else _c", ORDER, 1, "_c if _b else _a"),
     ("(_a, _b)", ORDER, 1, "(_b, _a)"),
@@ -286,6 +294,8 @@ def _of_constant(value: Any, around: Surroundings) -> Iterator[Rewrite]:
         firsts = [f"{name}[0]" for name, v in around.scope.items() if isinstance(v, list)]
         for name in (*around.numbers, *around.sizes, *firsts):
             yield Rewrite(name, {}, fixed, 1.5 if abs(value) > 2 else 2.2)
+    elif value is None:
+        yield from (Rewrite(name, {}, NUMBER, 1.5) for name in (*around.numbers, "0", "-1"))
     elif isinstance(value, str):
         texts = [v for v in around.scope.values() if isinstance(v, str) and len(v) < 20]
         for text in (*texts, "", " ", value.lower(), value.strip(), "eq", "ineq"):

@@ -16,7 +16,7 @@ CONTAINERS = (str, list, tuple, dict, set)
 def as_array(value: Any) -> np.ndarray | None:
     try:
         array = np.asarray(value) if _holds_numbers(value) else None
-    except ValueError:
+    except (ValueError, RecursionError):
         return None
     return array if array is not None and array.dtype.kind in NUMERIC_KINDS else None
 

@@ -44,6 +44,7 @@ class Screening:
             if any(map(is_telling, values[:4]))
         }
         self._steady = {*bench.probe.case.args}
+        self._unread = self._steady - {getattr(node, "id", "") for node in self.tracer.parents}
         self._set_once = self.tracer.set_once()
         self._surroundings: dict[ast.expr, Surroundings] = {}
 
@@ -92,7 +93,7 @@ class Screening:
         unchanged = self.replay.rewritten(node, Rewrite("_a", {"_a": node}, "", 0), own)
         outcomes = {_identity(unchanged)} if unchanged else set()
         is_touchy = self._could_explode(node)
-        for rewrite in sorted(self._rewrites(node, own), key=lambda r: r.cost):
+        for rewrite in sorted(map(self._favoured, self._rewrites(node, own)), key=lambda r: r.cost):
             if (
                 is_touchy
                 and not SMALL_STEP.fullmatch(rewrite.template)
@@ -117,6 +118,12 @@ class Screening:
             yield self._edit([node], rewrite, cost, bool(share))
             if len(twins) > 1 and (share or rewrite.cost < 2):
                 yield self._edit(twins, rewrite, cost + 0.2, bool(share))
+
+    def _favoured(self, rewrite: Rewrite) -> Rewrite:
+        """An argument that the code never reads is likely to be what it lacks."""
+        if self._unread and self._unread.intersection(re.findall(r"\w+", rewrite.template)):
+            return rewrite._replace(cost=min(rewrite.cost, 1 + rewrite.cost / 8))
+        return rewrite
 
     def _promise(self, node: ast.expr, rewrite: Rewrite, values: list[Any]) -> float | None:
         """How far a right answer's work the change reaches, if further than before.

@@ -21,7 +21,9 @@ MOST_EDITS = 4
 ANOTHER_EDIT = 1.3  # the cost of going on from an edit that helped
 BLIND_PAIR = 1.6  # and of joining two edits, of which neither was seen to help
 PAIRED = 60
-HELPFUL = 12
+HELPFUL = 25
+PLAUSIBLE = 2.5  # a cost
+NOTABLE_GAIN = 0.06
 SECOND_THOUGHTS = 0.12  # seconds
 Chain = tuple[Edit, ...]
 
@@ -52,12 +54,16 @@ class Search:
         return ()
 
     def most_helpful(self) -> Edit | None:
-        """The edit that mends most of the failed cases, if it mends half and spoils none."""
-        best, fewest = None, len(self.bench.failed) // 2 + 1
-        for edit in sorted(self._helpful, key=lambda edit: edit.cost)[:HELPFUL]:
-            wrong = self.bench.wrong_cases([edit])
-            if len(wrong) < fewest and wrong <= {id(tried.case) for tried in self.bench.failed}:
-                best, fewest = edit, len(wrong)
+        """The edit that brings the results nearest to right, if none of them gets worse."""
+
+        def standings(*edits: Edit) -> np.ndarray:
+            return np.array([self._standing(tried, 0) for tried in self.bench.run_all(edits)])
+
+        before, best, most = standings(), None, NOTABLE_GAIN
+        for edit in sorted(self._helpful, key=lambda e: e.cost + e.delay)[:HELPFUL]:
+            gains = standings(edit) - before
+            if gains.min() > -0.01 and (gain := gains.mean() / (1 + edit.cost / 2)) > most:
+                best, most = edit, gain
         return best
 
     def _likeliest(self, found: Chain) -> Chain:
@@ -93,7 +99,7 @@ class Search:
         is_new = result not in self._results
         self._results.add(result)
         gain = self._standing(tried, right) - before
-        if len(chain) == 1 and tried.right:
+        if len(chain) == 1 and gain > 0.1 and not tried.outcome.error and edit.cost < PLAUSIBLE:
             self._helpful.append(edit)
         if edit.is_promising and (is_new or tried.outcome.error) and gain > -1:
             self._push(cost + ANOTHER_EDIT - min(gain, 1) / 2, chain, None)

@@ -2,6 +2,7 @@
 
 import ast
 import copy
+import difflib
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any
@@ -24,6 +25,7 @@ def statement_edits(tree: ast.Module) -> Iterator[Edit]:
     for function in functions:
         yield from _of_ending(function)
         yield from _of_shadows(function)
+        yield from _of_loop_variables(function)
         yield from _of_blocks(function)
 
 
@@ -79,10 +81,18 @@ def _of_statement(parent: ast.AST, old: Any) -> Iterator[Edit]:
             forgets = "Each round overwrites the value of the round before. Is that meant?"
             for operator in UPDATES[:3] if isinstance(parent, (*LOOPS, ast.If)) else ():
                 yield instead(forgets, 0.9, ast.AugAssign(target, operator, value))
+            for name in (
+                sorted(_read_in(parent) - {ast.unparse(target)})
+                if isinstance(target, ast.Name)
+                else ()
+            ):
+                if difflib.SequenceMatcher(None, name, ast.unparse(target)).ratio() > 0.75:
+                    renamed = ast.Assign([ast.Name(name, ast.Store())], value)
+                    yield instead("Look at the name to which this is assigned.", 1, renamed)
             if isinstance(value, ast.Name | ast.Subscript):
                 alias = "This makes no copy. Both names refer to the same data, so both change."
                 copied = ast.Assign([target], filled("_a.copy()", {"_a": value}, value))
-                yield instead(alias, 0.6, copied, trap=True)
+                yield instead(alias, 0.45, copied, trap=True)
             if isinstance(value, ast.Call) and getattr(value.func, "attr", "") in GIVING_NONE:
                 fault = "This method changes its object in place and gives back None."
                 yield instead(fault, 0.3, ast.Expr(value), trap=True)
@@ -164,6 +174,10 @@ def changed_in_place(statement: ast.AST) -> str:
     return ""
 
 
+def _read_in(node: ast.AST) -> set[str]:
+    return {n.id for n in ast.walk(node) if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Load)}
+
+
 def _written(text: str, at: ast.AST) -> ast.stmt:
     statement = ast.parse(text).body[0]
     for node in ast.walk(statement):
@@ -189,21 +203,40 @@ def _omissions(parent: ast.AST, old: Any) -> Iterator[Edit]:
                 if isinstance(kept, ast.Name):
                     fault = f"`{kept.id}` is not brought up to date when this holds."
                     yield ending_with(f"{kept.id} = {ast.unparse(new)}", fault, test)
+        case ast.For(body=[ast.For() as inner]):
+            both = filled("zip(_a, _b)", {"_a": old.iter, "_b": inner.iter}, old)
+            loop = ast.For(ast.Tuple([old.target, inner.target], ast.Store()), both, inner.body, [])
+            fault = "A loop inside a loop meets every pair, and not only the items that belong together."
+            yield _edit(fault, 1, inner, (parent, old, [_at(loop, old)]))
         case ast.For(iter=ast.Name(id=name)) if name in map(changed_in_place, ast.walk(old)):
             fault = "This loop runs over a list that it changes, and so it skips or repeats items."
             yield _edit(
                 fault, 0.2, old.iter, (old, old.iter, [filled(f"list({name})", {}, old)]), trap=True
             )
-    for inner in (
+    counters = {ast.unparse(n.target): n for n in ast.walk(old) if isinstance(n, ast.AugAssign)}
+    for branch in (
         node for node in ast.walk(old) if isinstance(old, LOOPS) and isinstance(node, ast.If)
     ):
-        if changed_in_place(inner.body[0]) or isinstance(inner.body[0], ast.If):
-            names = dict.fromkeys(n.id for n in ast.walk(inner.body[0]) if isinstance(n, ast.Name))
+        for *_, last in blocks_of(branch):
+            missing = {f"{name} = 0": f"`{name}` is not started again here." for name in counters}
+            for text, fault in ({"break": "The loop goes on after this."} | missing).items():
+                change = branch, last, [last, _written(text, last)]
+                yield _edit(
+                    f"{fault} Is that meant?", 1.7, last, change, advice=f"Add `{text}` below it."
+                )
+            for name, step in counters.items() if isinstance(last, ast.Continue) else ():
+                fault = (
+                    f"`continue` skips the rest of the round, and with it the change to `{name}`."
+                )
+                advice = f"Put `{ast.unparse(step)}` above it."
+                yield _edit(fault, 0.5, last, (branch, last, [step, last]), advice=advice)
+        if changed_in_place(branch.body[0]) or isinstance(branch.body[0], ast.If):
+            names = dict.fromkeys(n.id for n in ast.walk(branch.body[0]) if isinstance(n, ast.Name))
             for name in names:
-                again = _at(ast.If(filled(name, {}, old), inner.body, []), old)
+                again = _at(ast.If(filled(name, {}, old), branch.body, []), old)
                 fault = "This happens only inside the loop. What of anything left over at its end?"
                 advice = f"Repeat it below the loop, under `if {name}:`."
-                yield _edit(fault, 2, inner.body[0], (parent, old, [old, again]), advice=advice)
+                yield _edit(fault, 2, branch.body[0], (parent, old, [old, again]), advice=advice)
 
 
 def _across_indents(
@@ -232,26 +265,28 @@ def _across_indents(
                 fault = "This is done again in every round. Is that meant?"
                 changes = [(compound, statement, []), (parent, compound, [statement, compound])]
                 yield _edit(fault, 1, statement, *changes, advice="Move it above the loop.")
-            elif isinstance(statement, ast.If) and isinstance(
-                (statement.orelse or [statement])[-1], ast.Return
-            ):
-                early = statement.orelse[-1]
-                changes = [(statement, early, []), (parent, compound, [compound, early])]
-                yield _edit(
-                    EARLY_RETURN, 0.4, early, *changes, advice="Move it below the loop.", trap=True
-                )
+            for *_, early in blocks_of(statement) if isinstance(statement, ast.If) else ():
+                if isinstance(early, ast.Return):
+                    changes = [(statement, early, []), (parent, compound, [compound, early])]
+                    yield _edit(
+                        EARLY_RETURN,
+                        0.4,
+                        early,
+                        *changes,
+                        advice="Move it below the loop.",
+                        trap=True,
+                    )
     last = compound.body[-1]
     if after and not isinstance(after[0], ast.Return):
         fault = f"This stands after the {word}. Does it belong there?"
         changes = [(parent, after[0], []), (compound, last, [last, after[0]])]
         yield _edit(fault, 1.2, after[0], *changes, advice="Indent it one step more.")
-    for statement in before if is_loop else ():
-        if isinstance(statement, ast.Assign):
-            fault = "This is done before the loop, and not again in its rounds. Is that meant?"
-            change = compound, compound.body[0], [statement, compound.body[0]]
-            yield _edit(
-                fault, 1.1, statement, change, advice="Put it at the top of the loop's body."
-            )
+    starts = [statement for statement in before if is_loop and isinstance(statement, ast.Assign)]
+    for repeated in (*([start] for start in starts), *map(list, pairwise(starts))):
+        fault = "This is done before the loop, and not again in its rounds. Is that meant?"
+        change = compound, compound.body[0], [*repeated, compound.body[0]]
+        advice = f"Put it{' and the next assignment' * (len(repeated) - 1)} at the top of the loop's body."
+        yield _edit(fault, 0.3 + 0.35 * len(repeated), repeated[0], change, advice=advice)
 
 
 def _of_ending(function: ast.FunctionDef) -> Iterator[Edit]:
@@ -295,3 +330,12 @@ def _of_shadows(function: ast.FunctionDef) -> Iterator[Edit]:
         yield _edit(
             fault, 0, stored[hidden], *changes, advice="Give the variable another name.", trap=True
         )
+
+
+def _of_loop_variables(function: ast.FunctionDef) -> Iterator[Edit]:
+    arguments = {argument.arg for argument in function.args.args}
+    for loop in (node for node in ast.walk(function) if isinstance(node, ast.For)):
+        if isinstance(loop.target, ast.Name) and loop.target.id in arguments:
+            fault = f"The loop's variable overwrites the argument `{loop.target.id}`."
+            change = loop, loop.target, [_at(ast.Name("_", ast.Store()), loop.target)]
+            yield _edit(fault, 0.2, loop.target, change, advice="Give it another name.", trap=True)

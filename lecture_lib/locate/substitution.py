@@ -15,6 +15,7 @@ from lecture_lib.locate.statement_edits import changed_in_place
 from lecture_lib.locate.tracing import KEPT_VALUES, Trace, Tracer
 
 SHOWN_RIGHT = 3
+PASSING_ON = ("array", "int", "float", "zeros", "list")
 
 
 class Comparison:
@@ -44,6 +45,8 @@ class Comparison:
 
     def is_telling(self, node: ast.expr) -> bool:
         seen = [value for trace in self.traces for value in trace.values.get(node, [])[:12]]
+        if len(seen) > len(self.traces) and any(as_array(value) is None for value in seen):
+            return False  # of texts and the like in a loop, only the last is stored
         if any(map(is_telling, seen)):
             return True
         return len({key_of(value) for value in seen}) > 1 and len(seen) > 2 * len(self.traces)
@@ -56,7 +59,7 @@ class Comparison:
             parent: Any = self.tracer.parents[node]
             is_stored = isinstance(parent, kinds) and parent.value is node
             is_appended = getattr(getattr(parent, "func", None), "attr", "") == "append"
-            if (is_stored or is_appended) and not isinstance(node, ast.Name | ast.Constant):
+            if (is_stored or is_appended) and not _is_bare(node):
                 found.append(node)
         return found
 
@@ -67,6 +70,7 @@ class Comparison:
         computed = set(self.computed())
         unknown: ast.AST | None = None
         cleared = set[str]()
+        unfinished = set(map(changed_in_place, self.tracer.parents))  # they are judged when read
         for node in reversed(order):
             if not (_names(node) and self.is_telling(node)) or self._is_running_total(node):
                 continue
@@ -75,21 +79,33 @@ class Comparison:
                 stored = _names(statement) - _names(node)
                 if self.is_right(node) or stored & cleared:
                     cleared |= _names(node)
-                else:
+                elif not (
+                    isinstance(statement, ast.Assign)
+                    and ast.unparse(statement.targets[0]) in unfinished
+                ):
                     unknown = node
             elif isinstance(node, ast.Name) and node.id not in cleared and not self.is_right(node):
                 unknown = self._last_change(node) or unknown
         return unknown
 
     def _last_change(self, name: ast.Name) -> ast.AST | None:
-        """The statement that last changed this variable in place, if its work is over by now."""
+        """What last changed this variable in place, if that is over by now.
+
+        Where it only counts or collects, that is the condition under which it does.
+        """
         changes = [
             statement
             for statement in self.tracer.parents
-            if isinstance(statement, ast.stmt) and changed_in_place(statement) == name.id
+            if isinstance(statement, ast.stmt)
+            and name.id in (changed_in_place(statement), _name_updated(statement))
         ]
-        is_settled = changes and len(self.trace.values[name]) == 1
-        return changes[-1] if is_settled and changes[-1].lineno < name.lineno else None
+        if not changes or len(self.trace.values[name]) > 1 or changes[-1].lineno >= name.lineno:
+            return None
+        above, amount = self.tracer.parents[changes[-1]], changes[-1].value  # type: ignore[attr-defined]
+        amounts = amount.args if isinstance(changes[-1], ast.Expr) else [amount]
+        return (
+            above.test if isinstance(above, ast.If) and all(map(_is_bare, amounts)) else changes[-1]
+        )
 
     def _is_running_total(self, node: ast.expr) -> bool:
         """`total = total + term`, where the term is right."""
@@ -126,7 +142,7 @@ class Comparison:
         """The earliest expression for which some right value makes all these cases right."""
         for node in self.trace.values if self.is_informed else ():
             parent = self.tracer.parents[node]
-            if isinstance(node, ast.Name) or not _names(node) or self._is_result(node):
+            if _is_bare(node) or not _names(node) or self._is_result(node):
                 continue
             if self.is_right(node) and (self.is_telling(node) or not isinstance(parent, ast.stmt)):
                 continue
@@ -153,6 +169,19 @@ class Comparison:
                 return False
             proofs += 1
         return proofs > 1
+
+
+def _name_updated(statement: ast.stmt) -> str:
+    return ast.unparse(statement.target) if isinstance(statement, ast.AugAssign) else ""
+
+
+def _is_bare(node: ast.AST) -> bool:
+    """Whether it only passes values on, or sets out empty ones."""
+    if isinstance(node, ast.Tuple):
+        return all(map(_is_bare, node.elts))
+    if isinstance(node, ast.Call) and ast.unparse(node.func).endswith(PASSING_ON):
+        return all(map(_is_bare, node.args)) or "zeros" in ast.unparse(node.func)
+    return isinstance(node, ast.Name | ast.Constant)
 
 
 def _names(node: ast.AST) -> set[str]:
