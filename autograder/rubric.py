@@ -81,6 +81,7 @@ class Exercise:
     # From a case's arguments and reference result to a test of properties, or None to compare.
     accept: Callable[[dict[str, Any], Any], Portable | None] | None = None
     calls: Sequence[str] = ()  # for a class, such as "Model(step)", "fit(X, y)", "predict(X_new)"
+    rough_tolerance: float = 0.0  # a result that is only this close keeps most of its points
 
 
 @dataclass(frozen=True)

@@ -185,11 +185,7 @@ def _against_own_loss(suite: Suite, answers: LocalAnswers, verdict: Verdict) -> 
             return f"It also agrees with finite differences of your `{loss}`."
         return f"It disagrees with finite differences of your `{loss}`: the loss is the one that is off."
     if loss_is_right:
-        return (
-            ""
-            if verdict.places
-            else f"Finite differences of your `{loss}` are as expected, so the gradient is the one that is off."
-        )
+        return ""
     if same(tried.value, measured, NUMERIC_TOLERANCE):
         return (
             f"It does agree with finite differences of your `{loss}`, so the two share the mistake."

@@ -3,11 +3,13 @@
 import textwrap
 import tomllib
 from dataclasses import replace
+from functools import cache
 
-from support import ASSIGNMENTS
+from support import ASSIGNMENTS, ROOT
 
 from autograder.authoring.assignment import Assignment, define
 from autograder.authoring.suites import VISIBLE_SEED, draw_suite
+from autograder.rubric import Mistake
 from lecture_lib.checking import examine, visible_suite
 from lecture_lib.judge import codec
 from lecture_lib.judge.answers import LocalAnswers
@@ -50,3 +52,14 @@ def is_on_a_faulty_line(answer, verdict):
         return "".join(line.partition("#")[0].split())
 
     return any(bare(place.line) in map(bare, answer["faulty_lines"]) for place in verdict.places)
+
+
+@cache
+def slips_of(exercise):
+    """Each as a `Mistake`, with what the check finds in it."""
+    text = (ROOT / "tests" / "authoring" / "slips.toml").read_text(encoding="utf-8")
+    slips = tomllib.loads(text).get(exercise, [])
+    return [
+        (Mistake("", **{k: v for k, v in s.items() if k != "found"}), s.get("found", "repair"))
+        for s in slips
+    ]

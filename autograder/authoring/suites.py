@@ -74,6 +74,7 @@ def _suite(assignment: Assignment, exercise: Exercise, seed: str) -> Suite:
         if n == exercise.name or assignment.answers[n].kind == "function"
     ]
     callee = callee_of(assignment, exercise)
+    leniency = 1 if seed == VISIBLE_SEED else HIDDEN_LENIENCY
     return Suite(
         name=exercise.name,
         points=float(exercise.points),
@@ -85,7 +86,8 @@ def _suite(assignment: Assignment, exercise: Exercise, seed: str) -> Suite:
             for p in exercise.probes
         ],
         earlier=order[: order.index(exercise.name)],
-        tolerance=exercise.tolerance * (1 if seed == VISIBLE_SEED else HIDDEN_LENIENCY),
+        tolerance=exercise.tolerance * leniency,
+        rough_tolerance=exercise.rough_tolerance * leniency,
         parts=list(exercise.parts) if len(exercise.parts) > 1 else [],
         view=exercise.view,
         gradient_of=exercise.gradient_of,

@@ -74,6 +74,7 @@ class Job:
                 name: replace(
                     suite,
                     tolerance=self.suites[name].tolerance,
+                    rough_tolerance=self.suites[name].rough_tolerance,
                     mistakes=[mistake for mistake in self.suites[name].mistakes if mistake.sign],
                 )
                 for name, suite in draw_suites(authored, VISIBLE_SEED, catalogue=False).items()

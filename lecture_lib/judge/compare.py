@@ -6,9 +6,6 @@ import numpy as np
 
 from lecture_lib.judge.structures import NUMERIC_KINDS, Table, Unordered
 
-ROUGHER = 100  # times the tolerance
-ROUGHEST = 0.005  # so a rubric with a wide tolerance has no second one
-
 
 def as_numbers(value: Any) -> np.ndarray | None:
     """The value as a float array, or None if it is not a regular block of numbers."""
@@ -61,21 +58,6 @@ def same(got: Any, expected: Any, tolerance: float, *, squeeze: bool = False) ->
     if squeeze:
         ours, theirs = ours.squeeze(), theirs.squeeze()
     return ours.shape == theirs.shape and bool(agree(theirs, ours, tolerance).all())
-
-
-def roughly_same(got: Any, expected: Any, tolerance: float) -> bool:
-    """Off only as a rounded result is, or one with a small constant added for safety."""
-    if isinstance(expected, tuple):
-        parts = as_parts(got, len(expected))
-        return parts is not None and all(
-            same(*pair, tolerance) or roughly_same(*pair, tolerance)
-            for pair in zip(parts, expected)
-        )
-    ours, theirs = as_numbers(expected), as_numbers(got)
-    if ours is None or theirs is None or ours.shape != theirs.shape or not (ours % 1).any():
-        return False
-    gap = np.abs(theirs - ours).max() / np.abs(ours).max()
-    return bool(gap <= ROUGHER * tolerance <= ROUGHEST)
 
 
 def by_column(table: Table) -> dict[Any, Any]:

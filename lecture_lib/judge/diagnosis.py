@@ -187,7 +187,7 @@ def _split(suite: Suite, probe: DrawnProbe, attempts: list[Tried], rest: list[Co
     for name, comparisons in ((probe.rest, rest), (probe.term, term)):
         subject = f"{name[0].upper()}{name[1:]}"
         if _right(suite, comparisons):
-            sentences.append(f"{subject} is right.")
+            sentences.append(f"{subject} is right on these inputs.")
         else:
             found = "" if suite.parts else explain(comparisons, name, [])
             sentences.append(found or f"{subject} is wrong.")

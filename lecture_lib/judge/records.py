@@ -137,6 +137,7 @@ class Suite:
     gradient_of: str = ""
     driver: Portable | None = None  # gets the answer and the arguments, in place of a plain call
     form: Form | None = None  # of a value or a choice
+    rough_tolerance: float = 0.0
     patience: float = 1.0  # seconds, after which the check takes a call to be endless
     stub_length: int = 1  # the statements that the handed-out function has
 

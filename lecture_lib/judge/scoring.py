@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from lecture_lib.judge.answers import Answers
-from lecture_lib.judge.compare import as_numbers, roughly_same, same
+from lecture_lib.judge.compare import as_numbers, same
 from lecture_lib.judge.diagnosis import Tried, diagnose, example_first, viewed
 from lecture_lib.judge.examples import example_text
 from lecture_lib.judge.loops import judge_calls
@@ -94,8 +94,8 @@ def assess(suite: Suite, watch: Watch, case: Case, outcome: Outcome) -> Tried:
     else:
         result.right = same(result.value, case.expected, suite.tolerance, squeeze=True)
         result.misshapen = result.right and not same(result.value, case.expected, suite.tolerance)
-        if not (result.right or watch):
-            result.rough = roughly_same(result.value, case.expected, suite.tolerance)
+        if suite.rough_tolerance and not (result.right or watch):
+            result.rough = same(result.value, case.expected, suite.rough_tolerance)
         if case.numeric is not None:
             result.right &= same(result.value, case.numeric, NUMERIC_TOLERANCE, squeeze=True)
     if watch and not result.complaint:

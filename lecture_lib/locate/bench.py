@@ -64,14 +64,18 @@ class Bench:
         self.example = example_first(self.failed)[0]
         # The smallest case has the most coincidences.
         known = [each for each in self.failed if self.position(each.case) is not None]
-        self.probe = known[:2][-1] if known else self.failed[0]
-        self.watch = next(watch for watch, case in self.cases if case is self.probe.case)
+        self.choose_probe(known[:2][-1] if known else self.failed[0])
+        return True
+
+    def choose_probe(self, probe: Tried) -> None:
+        """The failed case on which each edit is tried first."""
+        self.probe = probe
+        self.watch = next(watch for watch, case in self.cases if case is probe.case)
         start = time.perf_counter()
-        if not self.probe.outcome.error:
-            self.run(self.watch, self.probe.case, math.inf)
+        if not probe.outcome.error:
+            self.run(self.watch, probe.case, math.inf)
             self.lines_allowed = max(FEW_LINES, 3 * self.lines_run)
         self.probe_seconds = PROBE_SECONDS + 3 * (time.perf_counter() - start)
-        return True
 
     def position(self, case: Case) -> int | None:
         """Of its value, in each of the aspect's right values."""

@@ -27,6 +27,11 @@ class Edit:
     def changes(self) -> list[Change]:
         return self.make()
 
+    def builds_on(self, other: "Edit") -> bool:
+        """Whether it carries along what the other one wrote."""
+        own = {node for *_, new in self.changes for part in new for node in ast.walk(part)}
+        return any(part in own and part is not old for _, old, new in other.changes for part in new)
+
 
 @contextmanager
 def applied(edits: Sequence[Edit]) -> Iterator[None]:

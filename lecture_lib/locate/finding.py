@@ -26,6 +26,7 @@ UNKNOWN = (
     "way, it may be sound."
 )
 NEARER = "A change here brings your results nearer to the right ones, but not all the way."
+ONLY_A_LEAD = "This is only a lead: a change here gets a step further, and no more is proved."
 PROVED_BY_A_VALUE = (
     "With a right value in its place, the rest of your code gave right results. So look at "
     "that part, and at what it is made from."
@@ -56,6 +57,10 @@ def _experiment(bench: Bench, seconds: float, finding: Finding) -> None:
     search, chain = Search(bench), Chain()
     with suppress(OutOfTime):
         chain = search.repair()
+        # One of two faults may not show on that case.
+        for other in (tried for tried in bench.failed[::-1][:2] if not chain):
+            bench.choose_probe(other)
+            chain = Search(bench).repair()
     bench.deadline = time.perf_counter() + seconds * FOR_VALUES
     if chain:
         _tell_repair(comparison, finding, chain)
@@ -73,6 +78,9 @@ def _experiment(bench: Bench, seconds: float, finding: Finding) -> None:
         finding.places = [place, *(other for other in proved if other.line != place.line)]
         finding.proof *= len(finding.places) > 1
         finding.progress = finding.nudge = ""
+    elif not finding.places and search.leads:
+        lead = min(search.leads, key=lambda edit: edit.cost + edit.delay)
+        finding.places = [bench.program.place(lead.span, f"{lead.fault} {ONLY_A_LEAD}")]
 
 
 def _tell_mended(
@@ -92,7 +100,7 @@ def _tell_repair(comparison: Comparison, finding: Finding, chain: Chain) -> None
     finding.places, finding.is_trap = list(places.values()), any(edit.is_trap for edit in chain)
     changes = "One small change there" if len(chain) == 1 else "A small change in each place"
     if len(chain) > len(places) == 1:
-        changes = "More than one thing is wrong there. Changing that part"
+        changes = "Changing that part"
     is_whole = bench.aspect is bench.suite.aspects[-1]
     inputs = "all the inputs" if is_whole else "the inputs that failed"
     finding.proof = f"{changes} makes your answer right on {inputs}."
@@ -132,11 +140,10 @@ def _tell_values(
     if shown:
         places = [*(other for other in places[:1] if other.line != shown.line), shown]
     finding.places, finding.proof = places, PROVED_BY_A_VALUE * bool(mended and not shown)
-    if (node := mended or unknown) and not shown:
-        finding.progress = _progress(
-            comparison, min(n.lineno for n in (unknown, mended) if n), None
-        )
-        finding.nudge = _on_the_example(comparison, node)
+    if mended and not shown:
+        line = min(node.lineno for node in (unknown, mended) if node)
+        finding.progress = _progress(comparison, line, mended)
+    finding.nudge = "" if shown else _on_the_example(comparison, mended or unknown)
 
 
 def _progress(comparison: Comparison, line: int, marked: ast.expr | None) -> str:
@@ -144,8 +151,10 @@ def _progress(comparison: Comparison, line: int, marked: ast.expr | None) -> str
     names = [f"`{name}`" for name in comparison.right_before(line, apart_from=used)]
     if len(names) > 1:
         listed = f"{', '.join(names[:-1])} and {names[-1]}"
-        return f"Before that, {listed} hold values that a right answer has too."
-    return f"Before that, {names[0]} holds a value that a right answer has too." if names else ""
+        return f"Before that, {listed} agree with a right answer on the inputs tried."
+    return (
+        f"Before that, {names[0]} agrees with a right answer on the inputs tried." if names else ""
+    )
 
 
 def _on_the_example(comparison: Comparison, node: Any) -> str:

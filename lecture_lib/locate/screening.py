@@ -86,9 +86,7 @@ class Screening:
     def _edits_of(self, node: ast.expr, twins: list[ast.expr]) -> Iterator[Edit]:
         own = self.trace.values.get(node, [None])[0]
         runs_once = self.trace.entered[self.tracer.roots[node]] == 1
-        is_right = self._shares.get(node) is not None and not self.tracer.only_reshapes(
-            node, self.trace
-        )
+        is_right = self._is_right(node)
         extra = RIGHT_ALREADY * is_right + IN_A_HELPER * (node.lineno > CELL_LINES)
         unchanged = self.replay.rewritten(node, Rewrite("_a", {"_a": node}, "", 0), own)
         outcomes = {_identity(unchanged)} if unchanged else set()
@@ -118,6 +116,9 @@ class Screening:
             yield self._edit([node], rewrite, cost, bool(share))
             if len(twins) > 1 and (share or rewrite.cost < 2):
                 yield self._edit(twins, rewrite, cost + 0.2, bool(share))
+
+    def _is_right(self, node: ast.expr) -> bool:
+        return bool(self._shares.get(node)) and not self.tracer.only_reshapes(node, self.trace)
 
     def _favoured(self, rewrite: Rewrite) -> Rewrite:
         """An argument that the code never reads is likely to be what it lacks."""
@@ -181,6 +182,7 @@ class Screening:
             + IN_A_HELPER * (nodes[0].lineno > CELL_LINES)
             + (is_carried + (len(nodes) > 1)) / 2
         )
+        rarity += self._is_right(nodes[0]) * RIGHT_ALREADY / 2
         return Edit(fault, rarity, span, make, rewrite.fault in TRAPS, "", promising, cost - rarity)
 
 

@@ -37,6 +37,7 @@ class Search:
         self._results: set[Hashable] = set()
         self._harmless: list[Edit] = []
         self._helpful: list[Edit] = []
+        self.leads: list[Edit] = []
 
     def repair(self) -> Chain:
         """Empty if there is none. Raises `OutOfTime`."""
@@ -101,6 +102,13 @@ class Search:
         gain = self._standing(tried, right) - before
         if len(chain) == 1 and gain > 0.1 and not tried.outcome.error and edit.cost < PLAUSIBLE:
             self._helpful.append(edit)
+        if (
+            len(chain) == 1
+            and edit.cost < PLAUSIBLE
+            and gain >= 0
+            and (edit.is_promising or tried.right)
+        ):
+            self.leads.append(edit)
         if edit.is_promising and (is_new or tried.outcome.error) and gain > -1:
             self._push(cost + ANOTHER_EDIT - min(gain, 1) / 2, chain, None)
         elif is_new and gain > 0.05:
@@ -134,6 +142,8 @@ class Search:
     def _fewest(self, chain: Chain) -> Chain:
         for edit in chain if len(chain) > 1 else ():
             rest = tuple(other for other in chain if other is not edit)
+            if any(other.builds_on(edit) for other in rest):
+                continue
             if self.bench.try_edits(rest)[1] == len(self.bench.cases):
                 return self._fewest(rest)
         return chain

@@ -16,7 +16,7 @@ LOOPS = (ast.For, ast.While)
 UPDATES: list[ast.operator] = [ast.Add(), ast.Sub(), ast.Mult(), ast.Div()]
 GIVING_NONE = ("append", "extend", "sort", "reverse", "insert", "remove", "add", "update")
 EARLY_RETURN = "This `return` is inside the loop, so the function ends before the loop does."
-IN_PLACE = "This changes an array or list in place, and another name refers to the same one."
+IN_PLACE = "This changes its data in place, and another name refers to the same data."
 NO_RETURN = "This value is worked out, but never handed back with `return`."
 
 
@@ -52,6 +52,17 @@ def _of_blocks(parent: Any) -> Iterator[Edit]:
                 )
                 yield from _of_blocks(statement)
         for first, second in pairwise(s for s in block if not is_print(s)):
+            if isinstance(first, ast.Assign) and isinstance(second, ast.Assign):
+                exchange: list[Change] = [
+                    (first, first.value, [second.value]),
+                    (second, second.value, [first.value]),
+                ]
+                yield _edit(
+                    "Are this value and the next line's the right way round?",
+                    1.4,
+                    first.value,
+                    *exchange,
+                )
             if not isinstance(second, ast.Return):
                 fault, advice = (
                     "Look at the order of this statement and the next.",
@@ -138,6 +149,10 @@ def _of_statement(parent: ast.AST, old: Any) -> Iterator[Edit]:
             other = ast.Continue() if isinstance(old, ast.Break) else ast.Break()
             yield instead("`break` ends the loop, and `continue` only this round.", 1, other)
         case ast.If(test=test, body=body, orelse=orelse):
+            if orelse and not isinstance(orelse[0], ast.If):
+                yield instead(
+                    "Are the two branches the right way round?", 0.95, ast.If(test, orelse, body)
+                )
             yield instead("Ask whether this condition belongs here.", 1.8, *body)
             if orelse:
                 yield instead(

@@ -1,6 +1,7 @@
 """Where a run visibly goes wrong: it crashes, loops for ever, or first makes NaN or infinity."""
 
 import ast
+import re
 from typing import Any
 
 import numpy as np
@@ -48,7 +49,9 @@ def _busiest_loop(statements: list[ast.stmt], trace: Trace) -> ast.stmt | None:
 
 def _first_not_finite(trace: Trace) -> ast.expr | None:
     for node, seen in trace.values.items():
-        is_made = isinstance(node, ast.Call | ast.BinOp) and "inf" not in ast.unparse(node)
+        is_made = isinstance(node, ast.Call | ast.BinOp) and not re.search(
+            "inf|empty|nan", ast.unparse(node)
+        )
         if is_made and not _is_finite(seen):
             return node
     return None

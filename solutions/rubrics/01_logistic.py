@@ -1,7 +1,7 @@
 """Points, inputs, hints and known mistakes for 01_logistic."""
 
 import numpy as np
-from _linear import CAPPED, LARGE, NOT_FINITE, edge_cases, every_step
+from _linear import CAPPED, LARGE, NOT_FINITE, ROUNDED, edge_cases, every_step
 
 from autograder.rubric import (
     Aspect,
@@ -149,6 +149,7 @@ NAIVE_LOSS = "p = sigmoid(X @ theta)\nreturn -np.mean(y * np.log(p) + (1 - y) * 
 LOGISTIC_LOSS = Exercise(
     "logistic_loss",
     points=4,
+    rough_tolerance=ROUNDED,
     aspects=LOSS_ASPECTS,
     hints=[
         "Work in three steps: the m scores, the m costs, their mean.",

@@ -4,7 +4,7 @@ import itertools
 from typing import Any
 
 import numpy as np
-from _linear import LARGE, NOT_FINITE, PENALTY, edge_cases
+from _linear import LARGE, NOT_FINITE, PENALTY, ROUNDED, edge_cases
 
 from autograder.rubric import (
     Aspect,
@@ -71,7 +71,7 @@ def same_columns(
             ("those with a repeated factor", distinct < degrees),
         ):
             if np.array_equal(missing, kind):
-                return f"Exactly these columns are missing: {name}."
+                return f"On one input, exactly these columns are missing: {name}."
         return "Your columns are monomials, but some are missing."
     if (counts[1:] > 1).any():
         return "Some monomials appear more than once."
@@ -342,6 +342,7 @@ STABLE_COSTS = "y * np.logaddexp(0, -z) + (1 - y) * np.logaddexp(0, z)"
 REGULARIZED_LOGISTIC_LOSS = Exercise(
     "regularized_logistic_loss",
     points=2,
+    rough_tolerance=ROUNDED,
     aspects=LOGISTIC_ASPECTS,
     hints=[
         "It is the log loss of assignment 1 plus the penalty of `ridge_loss`.",

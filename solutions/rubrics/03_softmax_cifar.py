@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 import numpy as np
-from _linear import CAPPED, LARGE, NOT_FINITE, edge_cases, every_step
+from _linear import CAPPED, LARGE, NOT_FINITE, ROUNDED, edge_cases, every_step
 
 from autograder.rubric import (
     Aspect,
@@ -458,6 +458,7 @@ return -np.mean(np.log(P[np.arange(len(y)), y])) + lam / 2 * np.sum(W[:, 1:] ** 
 SOFTMAX_LOSS = Exercise(
     "softmax_loss",
     points=4,
+    rough_tolerance=ROUNDED,
     aspects=SOFTMAX_ASPECTS,
     hints=[
         "Find the m costs, take their mean, then add the penalty. At W = 0 you should get log K.",

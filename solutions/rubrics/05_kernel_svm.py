@@ -228,8 +228,8 @@ SOLVE_DUAL = Exercise(
             "edge cases",
             0.2,
             awkward_problems,
-            "It is right on ordinary problems, but not with `C = np.inf`, with repeated samples, "
-            "or when every multiplier ends at 0 or C.",
+            "It is right on ordinary problems, but fails with at least one of these: `C = "
+            "np.inf`, with repeated samples, or when every multiplier ends at 0 or C.",
         ),
     ],
     hints=[
@@ -348,7 +348,10 @@ def optimal_bias(args: dict[str, Any], _: np.ndarray) -> Any:
     return portable(between, low=float(requests[floors].max()), high=float(requests[~floors].min()))
 
 
-INEXACT = "It is right on exact multipliers, but not with rounding errors or an infinite C."
+INEXACT = (
+    "It is right on exact multipliers, but fails with at least one of these: rounding "
+    "errors or an infinite C."
+)
 MIDPOINT = "(r[floors].max() + r[~floors].min()) / 2"
 
 SVM_BIAS = Exercise(
@@ -361,7 +364,7 @@ SVM_BIAS = Exercise(
             "no free support vector",
             0.3,
             solutions_with_none_free,
-            "It is right when some support vector is free, but not when none is.",
+            "It fails when no support vector is free.",
         ),
         Aspect("a solver's output", 0.2, solutions_from_a_solver, INEXACT),
     ],
@@ -616,8 +619,8 @@ POLYNOMIAL_KERNEL = Exercise(
             "edge cases",
             0.2,
             awkward_polynomial_inputs,
-            "It is right on ordinary inputs, but not with c = 0, degree 1 or 8, one sample, one "
-            "feature, or two sets of the same size.",
+            "It is right on ordinary inputs, but fails with at least one of these: c = 0, degree "
+            "1 or 8, one sample, one feature, or two sets of the same size.",
         ),
     ],
     hints=[
@@ -674,8 +677,8 @@ RBF_KERNEL = Exercise(
             "edge cases",
             0.2,
             awkward_rbf_inputs,
-            "It is right on ordinary inputs, but not with one sample, one feature, a whole number "
-            "for sigma, or two sets of the same size.",
+            "It is right on ordinary inputs, but fails with at least one of these: one sample, "
+            "one feature, a whole number for sigma, or two sets of the same size.",
         ),
         Aspect(
             "large values",
@@ -764,7 +767,8 @@ IS_VALID_GRAM = Exercise(
             "rounding",
             0.3,
             singular_matrices,
-            "It is right on clear cases, but not with eigenvalues of 0 or errors of rounding size.",
+            "It is right on clear cases, but fails with at least one of these: eigenvalues of 0 "
+            "or errors of rounding size.",
         ),
         Aspect(
             "any scale",
@@ -1069,8 +1073,8 @@ SMO = Exercise(
             "edge cases",
             0.1,
             awkward_smo_problems,
-            "It is right on ordinary problems, but not with a large C, with repeated samples, or "
-            "when every multiplier ends at 0 or C.",
+            "It is right on ordinary problems, but fails with at least one of these: a large C, "
+            "with repeated samples, or when every multiplier ends at 0 or C.",
         ),
         Aspect(
             "stopping", 0.2, early_stops, "It finds the solution, but does not stop when it should."

@@ -121,7 +121,8 @@ COVARIANCE_MATRIX = Exercise(
             "edge cases",
             0.2,
             unusual_clouds,
-            "It fails only with one sample, a square X, a constant feature or integers.",
+            "It fails on at least one of these: one sample, a square X, a constant feature or "
+            "integers.",
         ),
     ],
     hints=[
@@ -164,7 +165,8 @@ SQUARED_MAHALANOBIS = Exercise(
             "edge cases",
             0.2,
             lambda rng: one_gaussian(rng, [(1, 3, 0), (4, 1, 0), (3, 3, 0)]),
-            "It is right on ordinary data, but not with one sample, one feature or a square X.",
+            "It is right on ordinary data, but fails with at least one of these: one sample, one "
+            "feature or a square X.",
         ),
     ],
     hints=[
@@ -296,7 +298,8 @@ FIT_GAUSSIANS = Exercise(
             "edge cases",
             0.2,
             unusual_classes,
-            "It fails only with a class of one sample, equal sizes, or integers in X.",
+            "It fails on at least one of these: a class of one sample, equal sizes, or integers "
+            "in X.",
         ),
     ],
     hints=[
@@ -367,7 +370,8 @@ GAUSSIAN_DISCRIMINANT = Exercise(
             "far samples",
             0.2,
             lambda rng: several_gaussians(rng, [(1, 2, 3), (3, 3, 3), (4, 2, 2)], away=300),
-            "It is right on ordinary data, but not with a far sample, one sample or equal sizes.",
+            "It is right on ordinary data, but fails with at least one of these: a far sample, "
+            "one sample or equal sizes.",
         ),
     ],
     hints=[
@@ -552,7 +556,8 @@ SHRINK_COVARIANCE = Exercise(
             "edge cases",
             0.2,
             extreme_shrinkage,
-            "It is right on ordinary inputs, but not for an amount of 0 or 1, or a singular matrix.",
+            "It is right on ordinary inputs, but fails with at least one of these: an amount of 0"
+            " or 1, or a singular matrix.",
         ),
     ],
     hints=[

@@ -147,7 +147,7 @@ NEAREST_INDICES = Exercise(
             "ties and extreme k",
             0.2,
             ties_and_extreme_k,
-            "It fails on ties, one row, or k of 1 or m.",
+            "It fails on at least one of these: ties, one row, or k of 1 or m.",
         ),
     ],
     hints=[
@@ -224,7 +224,8 @@ MAJORITY_VOTE = Exercise(
             "ties and edge cases",
             0.2,
             tied_votes,
-            "It fails on a tie (any leading label will do), one voter, one row or one class.",
+            "It fails on at least one of these: a tie (any leading label will do), one voter, one"
+            " row or one class.",
         ),
     ],
     hints=[
@@ -303,7 +304,8 @@ KNN_PREDICT = Exercise(
             "edge cases",
             0.2,
             odd_elections,
-            "It fails on k = 1, k = m, one query, labels that skip numbers, or a training sample.",
+            "It fails on at least one of these: k = 1, k = m, one query, labels that skip "
+            "numbers, or a training sample.",
         ),
     ],
     hints=[
@@ -404,7 +406,12 @@ EDIT = Exercise(
     accept=any_edited_set,
     aspects=[
         Aspect("two classes", 0.8, two_classes),
-        Aspect("many classes", 0.2, many_classes, "It fails on over two classes or an even k."),
+        Aspect(
+            "many classes",
+            0.2,
+            many_classes,
+            "It fails on at least one of these: over two classes or an even k.",
+        ),
     ],
     hints=[
         "This is kNN with the training set as its own queries, and one change: no sample may be "
@@ -583,7 +590,8 @@ CONDENSE = Exercise(
             "edge cases",
             0.15,
             all_or_one,
-            "It fails on one class, samples that are all needed, or sorted labels with gaps.",
+            "It fails on at least one of these: one class, samples that are all needed, or sorted"
+            " labels with gaps.",
         ),
     ],
     hints=[

@@ -111,7 +111,8 @@ HOEFFDING_CONFIDENCE = Exercise(
             "edge cases",
             0.2,
             one_classifier_or_few_samples,
-            "It fails on one classifier or very few samples. The term may exceed 1.",
+            "It fails on at least one of these: one classifier or very few samples. The term may "
+            "exceed 1.",
         ),
     ],
     hints=[
@@ -228,7 +229,8 @@ IS_SEPARABLE = Exercise(
             "edge cases",
             0.15,
             awkward_points,
-            "It fails on one class, more features than samples, or one point with both labels.",
+            "It fails on at least one of these: one class, more features than samples, or one "
+            "point with both labels.",
         ),
         Aspect("narrow gaps", 0.15, narrow_gaps, "It fails when the classes are very close."),
     ],

@@ -8,13 +8,15 @@ from lecture_lib.judge.records import Watch
 Draw = Callable[[Rng], Inputs]
 
 PENALTY = Term("the penalty", "the data term", lambda _: {"lam": 0.0})
+ROUNDED = 1e-3  # a log loss that is rounded, or has a small constant inside its logarithm
 LARGE = "It is right until the scores get large."
 NOT_FINITE = f"{LARGE} Then your loss is not finite. Floats round an extreme probability to 0 or 1."
 CAPPED = f"{LARGE} Then the cost is capped. The surer a mistake is, the more it should cost."
 
 
 def edge_cases(share: float, draw: Draw, kinds: str) -> Aspect:
-    return Aspect("edge cases", share, draw, f"It is right on ordinary data, but not with {kinds}.")
+    advice = f"It is right on ordinary data, but fails with at least one of these: {kinds}."
+    return Aspect("edge cases", share, draw, advice)
 
 
 def every_step(draw: Draw, watch: Watch, until: str = "the gradient is tiny") -> Aspect:

@@ -14,6 +14,7 @@ def checkout(tmp_path):
     for part in (
         f"solutions/{A}.py",
         f"solutions/rubrics/{A}.py",
+        "solutions/rubrics/_linear.py",
         f"notebooks/{A}.ipynb",
         f"lecture_lib/checks/{A}.json",
         f"lecture_lib/checks/{A}.cases",
@@ -32,7 +33,7 @@ def test_check_fails_until_a_change_is_built(checkout):
     replace(checkout / "solutions" / f"{A}.py", "A pathologist", "A doctor")
     assert f"{A}.ipynb" in run_course("build", "--check", "--course", checkout, expect=1)
     run_course("build", "--course", checkout)
-    replace(checkout / "solutions" / "rubrics" / f"{A}.py", "You step uphill", "Uphill")
+    replace(checkout / "solutions" / "rubrics" / f"{A}.py", "Keep a variable", "Have a variable")
     assert f"{A}.json" in run_course("build", "--check", "--course", checkout, expect=1)
 
 
@@ -52,7 +53,7 @@ def test_a_wrong_reference_gradient_stops_the_build(checkout):
 def test_the_audit_finds_a_mistake_that_passes(checkout):
     replace(
         checkout / "solutions" / "rubrics" / f"{A}.py",
-        '"return 1 / np.exp(-z)"',
+        '"return np.exp(z) / (1 + np.exp(z))"',
         '"return 1 / (np.exp(-z) + 1)"',
     )
     assert "this mistake passes" in run_course("audit", "--seeds=1", "--course", checkout, expect=1)

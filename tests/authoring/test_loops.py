@@ -60,7 +60,7 @@ def test_fresh_loops_get_the_same_points_on_every_seed(name):
         ("minibatch_sgd", "slides by one row", 0, "batches overlap"),
         ("minibatch_sgd", "drops each batch's last row", 0, "fewer than `batch_size` rows"),
         ("minibatch_sgd", "draws from all rows but the last", 0, "in no batch at all"),
-        ("minibatch_sgd", "decays the step", 0, "a step size that changes"),
+        ("minibatch_sgd", "decays the step", 0, "is not reached from"),
         ("minibatch_sgd", "shuffles once", 3.2, "new random order in every epoch"),
         ("minibatch_sgd", "stops at a move of 1e-8", 3.2, "no test for stopping early"),
         ("gradient_descent", "stops at a gradient of 1e-6", 2.4, "no test for stopping early"),

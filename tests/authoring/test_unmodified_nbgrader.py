@@ -27,12 +27,6 @@ IN_FULL = (
     if os.environ.get("COURSE_TEST_EVERY_MISTAKE")
     else ["01_logistic", "03_softmax_cifar"]
 )
-# Here two mistakes cancel, as two flipped signs do, and the later function is right as it runs.
-CANCELLING = {
-    ("01_logistic", 2): ["predict"],
-    ("04_hinge_svm", 1): ["hinge_gradient"],
-    ("05_kernel_svm", 0): ["solve_dual"],
-}
 
 
 def mistaken(assignment, turn):
@@ -42,8 +36,6 @@ def mistaken(assignment, turn):
         mistake = exercise.mistakes[turn] if turn < len(exercise.mistakes) else None
         answers[name] = mistake or exercise.right[turn % len(exercise.right)]
         points[name] = round(exercise.points * (mistake.keeps if mistake else 1), 2)
-    for name in CANCELLING.get((assignment.id, turn), []):
-        points[name] = assignment.exercises[name].points
     notebook = filled_in(blank(assignment.id), assignment, answers)
     notebook.cells = [
         cell for cell in notebook.cells if "demo" not in cell.metadata.get("tags", [])

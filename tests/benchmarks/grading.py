@@ -16,6 +16,7 @@ import shutil
 import sys
 import tempfile
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import nbformat
@@ -25,6 +26,9 @@ from autograder.authoring.assignment import find_assignments
 from autograder.course import Course
 from autograder.places import PACKAGED
 from autograder.samples import filled_in, typical_answers
+
+sys.path.insert(0, str(Path(__file__).parents[1]))
+from answer_sets import slips_of
 
 os.environ["COURSE_OFFLINE"] = "1"
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
@@ -52,6 +56,12 @@ def make_class(root, assignment, students):
     timed(root.parent, "autograder", "init", root, assignment.id)
     course, rng = Course.open(root), random.Random(1)
     blank = nbformat.read(course.release(assignment.id) / f"{assignment.id}.ipynb", as_version=4)
+    for name, exercise in assignment.exercises.items():  # most wrong answers are in no catalogue
+        if slips := [slip for slip, _ in slips_of(name)]:
+            mistakes = [*exercise.mistakes, *slips]
+            assignment.exercises[name] = replace(
+                exercise, mistakes=rng.sample(mistakes, len(mistakes))
+            )
     for number in range(students):
         notebook = filled_in(
             blank, assignment, typical_answers(assignment, rng, 0.85), f"Answer {number}"

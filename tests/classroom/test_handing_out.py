@@ -92,6 +92,6 @@ def test_collecting_keeps_a_submission_that_was_on_time(course, nbgrader_step, t
 def test_nbgrader_s_own_feedback_hides_the_tests(graded, nbgrader_step):
     nbgrader_step(GenerateFeedback, graded)
     page = (graded.feedback("bo_2", A) / f"{A}.html").read_text(encoding="utf-8")
-    assert "swapped" in page
+    assert "<mark>&lt;</mark>" in page
     for secret in (graded.seed, "HIDDEN TESTS", "hidden_check", "Marking:"):
         assert secret not in page

@@ -37,7 +37,9 @@ def test_feedback_explains_the_score_and_gives_nothing_away(graded):
     page = read(page_of(graded, "cy_3"))
     summary, text = words(page.table), words(page)
     assert page.find(id="score").text == "14.5"
-    assert re.search("predict 0 / 2 Likely cause: The classes are swapped.*Mind the sign.", summary)
+    assert re.search(
+        r"predict 0 / 2 Your result is the opposite.* return \(X @ theta.*Mind the sign.", summary
+    )
     assert "1 written answer not marked yet" in text
     assert "Graded Copy (1).ipynb" in text
     assert page.find("mfrac")
@@ -53,7 +55,7 @@ def test_the_report_counts_mistakes_and_lists_who_needs_a_look(graded):
     do(graded, "report")
     page = read(graded.root / "reports" / f"{A}.html")
     [common] = page.select("#mistakes > table > tr")
-    assert re.fullmatch("predict 2 The classes are swapped.* bo_2; cy_3", words(common))
+    assert re.fullmatch("predict 2 Their result is the opposite.* bo_2; cy_3", words(common))
     assert "Their function never uses" in words(page.select_one("details#rare:not([open])"))
     assert "1 handed in nothing" in words(page.select_one(".facts"))
     everyone = [words(row) for row in page.select("#everyone table > tr")]

@@ -87,6 +87,6 @@ def test_what_the_code_says_of_visible_inputs_is_still_shown(graded):
     students, shown, _ = graded
     assert "half is 0.5" in shown["prints"]
     assert told(visible_suite("sigmoid")) in shown["raises at once"]
-    message = students["crash"]["exercises"]["predict"]["message"]
-    assert "matmul" in message and "X @ theta[1:]" in message
+    crash = students["crash"]["exercises"]["predict"]
+    assert "matmul" in crash["message"] and "X @ theta[1:]" in crash["line"]
     assert "KeyError" in students["only on hidden inputs"]["exercises"]["sigmoid"]["message"]

@@ -37,18 +37,21 @@ def run(capsys):
         (f"return ({GRADIENT})[1:]", "lacks its first entry"),
         (f"return np.sum({GRADIENT})", "is one number"),
         (f"return np.abs({GRADIENT})", "lost its signs"),
-        (f"return np.round({GRADIENT}, 4)", "within 1%"),
+        (f"return 1.005 * {GRADIENT}", "within 1%"),
         (f"return ({GRADIENT})[::-1]", "another order"),
-        (f"theta = np.append(0, theta[1:])\nreturn {GRADIENT}", "right when the bias"),
+        (
+            f"theta = np.append(0, theta[1:])\nreturn {GRADIENT}",
+            "\n    theta = np.append(0, theta[1:])\n",
+        ),
         (
             "return X @ (sigmoid(X @ theta) - y)",
-            "in the line `return X @ (sigmoid(X @ theta) - y)`",
+            "\n    return X @ (sigmoid(X @ theta) - y)\n",
         ),
         (
             "return X_all.T @ sigmoid(X_all[:, :2] @ theta[:2]) * y[0]",
             "never uses its argument `X`. It reads `X_all`",
         ),
-        (f"return np.sin(3 * {GRADIENT})", "fit no mistake that the check knows"),
+        (f"return np.sin(3 * {GRADIENT})", "not the expected one"),
     ],
 )
 def test_a_mistake_outside_the_catalogue_is_explained(run, body, told):
@@ -56,13 +59,14 @@ def test_a_mistake_outside_the_catalogue_is_explained(run, body, told):
         "check(logistic_gradient)", "X_all = np.ones((4, 3))", logistic_gradient=body
     )
     assert points == 0 and told in printed
-    assert "expected =" in printed and "finite differences =" in printed
+    assert "expected =" in printed and ("finite differences =" in printed) != (
+        "It raised" in printed
+    )
 
 
 @pytest.mark.parametrize(
     ("loss", "gradient", "told"),
     [
-        (LOSS, f"3 * {GRADIENT}", "the gradient is the one that is off"),
         (f"3 * {LOSS}", GRADIENT, "the loss is the one that is off"),
         (f"3 * {LOSS}", f"3 * {GRADIENT}", "share the mistake"),
         (f"3 * {LOSS}", f"5 * {GRADIENT}", "both are off"),

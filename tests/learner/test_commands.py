@@ -62,7 +62,7 @@ def test_check_fails_on_anything_less_than_full_marks(tmp_path):
     output = run_course(
         "check", "ada.ipynb", "blank.ipynb", "broken.ipynb", "--json", "out.json", expect=1
     )
-    assert "threshold" in output and "cut short" in output
+    assert "Likely cause" in output and "cut short" in output
     report = json.loads((tmp_path / "out.json").read_text())
     assert report["assignment"] == "01_logistic"
     assert {s: r["score"] for s, r in report["students"].items()} == {

@@ -95,7 +95,7 @@ def test_from_a_wrong_gradient_to_a_decision_boundary(lab_url):
 
         answer("y - sigmoid(X @ theta)")
         checked = cell("check(logistic_gradient)")
-        playwright.expect(checked).to_contain_text("The error is p - y, not y - p")
+        playwright.expect(checked).to_contain_text("Try these the other way round")
         playwright.expect(cell("LogisticRegression(")).to_contain_text(
             "This cell waits for logistic_gradient"
         )
