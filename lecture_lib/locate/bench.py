@@ -8,6 +8,8 @@ from contextlib import contextmanager
 from types import FrameType
 from typing import Any
 
+import numpy as np
+
 from lecture_lib.judge.answers import LocalAnswers
 from lecture_lib.judge.diagnosis import Tried, example_first
 from lecture_lib.judge.records import Case, Outcome, Suite, Watch
@@ -20,6 +22,7 @@ from lecture_lib.locate.right_values import RightValues
 ENDLESS = "it does not end"
 AMPLE_LINES = 40_000
 PROBE_SECONDS = 0.03  # numbers that double in length each round need few lines
+LARGEST = 20_000  # entries or bits in a value, besides what the inputs call for
 MOST_CASES = 8
 FEW_LINES = 1_500
 
@@ -42,6 +45,9 @@ class Bench:
         self.strict = False  # whether a changed argument or a spare axis is a failure
         self.lines_run = self.last_line = 0
         self.lines_allowed = FEW_LINES
+        self.is_edited = False
+        sizes = (size_of(list(case.args.values())) for a in suite.aspects for case in a.cases)
+        self.largest = LARGEST + 20 * max(sizes)
 
     def find_failures(self, timed_out: bool) -> bool:
         """Settle on the first aspect that fails or, failing that, on the blemishes."""
@@ -108,6 +114,7 @@ class Bench:
 
     def try_edits(self, edits: Sequence[Edit]) -> tuple[Tried | None, int]:
         """What comes of the probe, and how many more cases are right before one is wrong."""
+        self.is_edited = True
         try:
             with applied(edits):
                 self.program.load(self.program.compiled())
@@ -128,6 +135,17 @@ class Bench:
         cases = self.aspect.cases[:MOST_CASES]
         return [self.run(self.watch, case, 4 * self.lines_allowed) for case in cases]
 
+    def _is_swollen(self, value: Any) -> bool:
+        """Nothing can interrupt one operation on a huge value, or on a list that holds itself."""
+        kind = type(value)
+        if kind is list and value:
+            last = value[-1]
+            inner = last[-1] if type(last) is list and last else None
+            return len(value) > self.largest or last is value or inner is value
+        if kind is np.ndarray:
+            return bool(value.size > self.largest)
+        return kind is int and value.bit_length() > self.largest
+
     def mind_the_time(self) -> None:
         if time.perf_counter() > self.deadline:
             raise OutOfTime
@@ -143,7 +161,8 @@ class Bench:
                 self.lines_run += 1
                 if frame.f_code.co_filename == FILENAME:
                     self.last_line = frame.f_lineno
-                if self.lines_run > allowed or time.perf_counter() > end:
+                is_swollen = self.is_edited and any(map(self._is_swollen, frame.f_locals.values()))
+                if is_swollen or self.lines_run > allowed or time.perf_counter() > end:
                     self.mind_the_time()
                     raise Exhausted
             return on_line

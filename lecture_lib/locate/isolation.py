@@ -1,14 +1,15 @@
-"""Keeping experiments away from the learner's files, figures, output and random numbers."""
+"""Keeping experiments away from the learner's files, figures, output, memory and random numbers."""
 
 import builtins
 import gc
 import io
+import math
 import os
 import random
 import sys
 import threading
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from functools import cache
 from types import ModuleType
@@ -30,6 +31,7 @@ CHANGING = (
     *("os.link", "os.symlink", "os.putenv", "os.system", "os.exec", "os.fork", "os.kill"),
     *("os.posix_spawn", "os.spawn", "subprocess.", "shutil.", "socket.", "sqlite3.connect"),
 )
+MOST_ENTRIES = 5_000_000
 WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC
 _experimenting: set[int] = set()  # threads
 
@@ -57,9 +59,29 @@ def is_outward(value: Any) -> bool:
     return str(home).startswith(OUTWARD)
 
 
+@cache
+def thrifty_numpy() -> ModuleType:
+    """An edit can turn an array into a shape, and ask for more memory than there is."""
+
+    def guarded(make: Callable[..., Any], power: int) -> Callable[..., Any]:
+        def checked(shape: Any, *args: Any, **kwargs: Any) -> Any:
+            if math.prod(np.ravel(shape).tolist()) ** power > MOST_ENTRIES:
+                raise MemoryError
+            return make(shape, *args, **kwargs)
+
+        return checked
+
+    module = ModuleType("numpy")
+    vars(module).update(vars(np))
+    for name, power in {"zeros": 1, "ones": 1, "empty": 1, "full": 1, "eye": 2}.items():
+        setattr(module, name, guarded(getattr(np, name), power))
+    return module
+
+
 def quiet_builtins(given: dict[str, Any]) -> dict[str, Any]:
     def quiet_import(name: str, *args: Any, **kwargs: Any) -> Any:
-        return INERT if name.startswith(OUTWARD) else builtins.__import__(name, *args, **kwargs)
+        module = INERT if name.startswith(OUTWARD) else builtins.__import__(name, *args, **kwargs)
+        return thrifty_numpy() if module is np else module
 
     def nothing(*args: Any, **kwargs: Any) -> None:
         return None

@@ -14,7 +14,7 @@ import numpy as np
 
 from lecture_lib.judge.answers import global_names, own_functions
 from lecture_lib.judge.records import Place
-from lecture_lib.locate.isolation import INERT, is_outward, quiet_builtins
+from lecture_lib.locate.isolation import INERT, is_outward, quiet_builtins, thrifty_numpy
 
 FILENAME = "<your answer>"
 CELL_LINES = 10_000  # each function's lines are numbered from a multiple of this
@@ -28,10 +28,12 @@ class Program:
         self.name, self.tree = name, ast.Module([], [])
         self.lines: dict[int, str] = {}
         self.data: dict[str, Any] = {}
-        self.globals: dict[str, Any] = {"__name__": "__main__", "np": np}
+        self.globals: dict[str, Any] = {"__name__": "__main__", "np": thrifty_numpy()}
         for key, value in list(namespace.items()):
             if isinstance(value, ModuleType) and not key.startswith("_"):
-                self.globals[key] = INERT if is_outward(value) else value
+                self.globals[key] = (
+                    INERT if is_outward(value) else thrifty_numpy() if value is np else value
+                )
         self.globals["__builtins__"] = quiet_builtins(vars(builtins))
         self._owners: list[str] = []
         self._take(namespace, [name], editable=True, trusted=trusted)

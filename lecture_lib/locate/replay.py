@@ -53,7 +53,7 @@ class Replay:
                 break
             if type(value) is int and abs(value) > 1000 + 10 * abs(old if type(old) is int else 0):
                 return []
-            if isinstance(value, np.ndarray) and value.size > 2000 + 20 * getattr(old, "size", 0):
+            if isinstance(value, np.ndarray) and value.size > 1000 + 2 * getattr(old, "size", 0):
                 return []
             values.append(value)
         return values
@@ -70,7 +70,10 @@ class Replay:
                 result = self._evaluate(
                     self._shell(above), scope, {f"_{n}": v for n, v in enumerate(operands)}
                 )
-                if result is FAILED:
+                if (
+                    result is FAILED
+                    or np.size(result if type(result) is np.ndarray else 0) > self.bench.largest
+                ):
                     break
                 results.append(result)
             if not results and above not in self.trace.values:

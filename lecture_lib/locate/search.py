@@ -20,6 +20,7 @@ from lecture_lib.locate.screening import Screening
 MOST_EDITS = 4
 ANOTHER_EDIT = 1.3  # the cost of going on from an edit that helped
 BLIND_PAIR = 1.6  # and of joining two edits, of which neither was seen to help
+LAST_RESORT = 4  # and of going on from an edit that only changed the result
 PAIRED = 60
 HELPFUL = 25
 PLAUSIBLE = 2.5  # a cost
@@ -88,6 +89,8 @@ class Search:
             edits = screening.edits()
         before = self._standing(screening.tried, 0)
         self._results.add(self._result(screening.tried))
+        if not chain:
+            self._unedited = self._result(screening.tried)
         for edit in edits:
             self._push(
                 cost + (edit.cost + edit.delay) * (0.6 if chain else 1), (*chain, edit), before
@@ -113,6 +116,8 @@ class Search:
             self._push(cost + ANOTHER_EDIT - min(gain, 1) / 2, chain, None)
         elif is_new and gain > 0.05:
             self._push(cost + ANOTHER_EDIT + 0.8 - min(gain, 1.3), chain, None)
+        elif len(chain) == 1 and gain >= 0 and result != self._unedited and not tried.outcome.error:
+            self._push(cost + LAST_RESORT, chain, None)
         if len(chain) == 1 and is_new and not tried.outcome.error and len(self._harmless) < PAIRED:
             for other in self._harmless:
                 if other.span != edit.span:

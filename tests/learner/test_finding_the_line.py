@@ -114,6 +114,20 @@ def test_an_endless_loop_is_ended_and_pointed_at(loop, capsys):
     assert "waits for" in said(namespace, "ready(gradient_descent)", capsys)
 
 
+def test_no_experiment_is_run_on_a_list_that_holds_itself(monkeypatch):
+    depths = []
+
+    def stacked(rows):
+        depths.append(any(row is rows or any(part is rows for part in row) for row in rows))
+        return [0] * len(rows)
+
+    body = "rows = []\nfor x in X:\n    rows.append([v for v in x])\nreturn stacked(rows)"
+    namespace = notebook(predict=body) | {"stacked": stacked}
+    monkeypatch.setattr(checking, "SEARCH_SECONDS", 1)
+    define([LOGISTIC.answer_cell("predict", body), "check(predict)"], namespace)
+    assert len(depths) > 30 and not any(depths)
+
+
 def test_the_time_limit_outlasts_a_bare_except_and_then_keeps_quiet():
     caught = 0
     with pytest.raises(Overdue), time_limit(0.05):

@@ -103,7 +103,8 @@ def test_identical_answers_criteria_comments_and_names(graded, browser):
         page.keyboard.press("ArrowLeft")
         expect(page.locator("#score")).to_have_value("0.25")
         page.locator("#criteria input").first.fill("1.5")
-        page.keyboard.press("Enter")
+        with page.expect_response(lambda reply: "criteria" in (reply.request.post_data or "")):
+            page.keyboard.press("Enter")
         saved(page)
     scores = {student: row["score"] for student, row in exported(graded)[0].items()}
     assert [scores[s] for s in ("ada_1", "bo_2", "cy_3", "eve_5")] == [
