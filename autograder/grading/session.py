@@ -18,7 +18,7 @@ from lecture_lib.judge.answers import ERROR_LIMIT, PRINT_LIMIT
 from lecture_lib.judge.records import Description, Finding, Outcome, Portable, Suite
 from lecture_lib.judge.structures import plain
 
-LOCATE_SECONDS = 0.3
+LOCATE_SECONDS = 0.1
 FINDING_LIMIT = 6000  # characters
 
 

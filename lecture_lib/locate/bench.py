@@ -39,7 +39,8 @@ class Bench:
     def __init__(self, suite: Suite, program: Program, seconds: float) -> None:
         self.suite, self.program = suite, program
         self.answers = LocalAnswers(program.globals)
-        self.deadline = time.perf_counter() + seconds
+        self.seconds, self.deadline = seconds, time.perf_counter() + seconds
+        self._right_values: dict[int, RightValues] = {}
         self.cases: list[tuple[Watch, Case]] = []  # all must be right
         self.failed: list[Tried] = []
         self.strict = False  # whether a changed argument or a spare axis is a failure
@@ -89,11 +90,15 @@ class Bench:
         return next((position for position, at in traced if self.aspect.cases[at] is case), None)
 
     def right_values(self, case: Case) -> RightValues:
+        if id(case) in self._right_values:
+            return self._right_values[id(case)]
         at = self.position(case)
         stored = [(entry[0], entry[at]) for entry in self.aspect.right_values] if at else []
+        stored = [(share, np.array(v) if isinstance(v, list) else v) for share, v in stored]
         results = case.expected if isinstance(case.expected, tuple) else (case.expected,)
         given = [(0.0, value) for value in case.args.values()]
-        return RightValues([*stored, *given, *((1.0, result) for result in results)])
+        found = RightValues([*stored, *given, *((1.0, result) for result in results)])
+        return self._right_values.setdefault(id(case), found)
 
     def passes(self, tried: Tried) -> bool:
         return tried.right and not (self.strict and (tried.misshapen or tried.outcome.changed))

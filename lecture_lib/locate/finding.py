@@ -52,8 +52,7 @@ def _experiment(bench: Bench, seconds: float, finding: Finding) -> None:
     """Fills in `finding` as it goes, so that what is known outlasts the time."""
     comparison = Comparison(bench)
     shown = symptom(bench, comparison)
-    unknown = comparison.first_unknown() if comparison.is_informed else None
-    _tell_values(comparison, finding, unknown, None, shown)
+    finding.places = [shown] if shown else []
     search, chain = Search(bench), Chain()
     with suppress(OutOfTime):
         chain = search.repair()
@@ -65,6 +64,8 @@ def _experiment(bench: Bench, seconds: float, finding: Finding) -> None:
     if chain:
         _tell_repair(comparison, finding, chain)
         return
+    unknown = comparison.first_unknown() if comparison.is_informed else None
+    _tell_values(comparison, finding, unknown, None, shown)
     helpful = None
     with suppress(OutOfTime):
         helpful = search.most_helpful()
@@ -136,7 +137,7 @@ def _tell_values(
     if unknown and not (mended and unknown.lineno >= mended.lineno):
         places.append(place(span_of(unknown), UNKNOWN))
     if mended:
-        places.append(place(span_of(mended), "For the rest to work, this needs another value."))
+        places.append(place(span_of(mended), "Look at the value of this."))
     if shown:
         places = [*(other for other in places[:1] if other.line != shown.line), shown]
     finding.places, finding.proof = places, PROVED_BY_A_VALUE * bool(mended and not shown)
@@ -151,9 +152,9 @@ def _progress(comparison: Comparison, line: int, marked: ast.expr | None) -> str
     names = [f"`{name}`" for name in comparison.right_before(line, apart_from=used)]
     if len(names) > 1:
         listed = f"{', '.join(names[:-1])} and {names[-1]}"
-        return f"Before that, {listed} agree with a right answer on the inputs tried."
+        return f"Before that, {listed} have values that a right answer also computes."
     return (
-        f"Before that, {names[0]} agrees with a right answer on the inputs tried." if names else ""
+        f"Before that, {names[0]} has a value that a right answer also computes." if names else ""
     )
 
 

@@ -24,8 +24,8 @@ VARIABLE = "Try another variable here."
 SIZE = "Try another size here."
 FACTOR = "Look for a missing factor here."
 OFF_BY_ONE = "Look for a count that is off by one."
-SHAPE = "Look at the shape of this: the rest of your code needs another."
-STEP = "The rest of your code needs one more step done to this."
+SHAPE = "Look at the shape of this."
+STEP = "Look for a missing step here."
 TERM = "Look for a missing term or factor here."
 INDEX = "Look at which entries this picks."
 ENTRYWISE = "`*` multiplies entry by entry, and `@` sums the products. Which one does this need?"
@@ -225,11 +225,15 @@ def rewrites(node: ast.expr, value: Any, around: Surroundings) -> Iterator[Rewri
             yield from _of_name(node.id, around)
     if type(value) is int and not isinstance(node, ast.BinOp):
         yield from (Rewrite(size, {}, SIZE, 1.3) for size in around.sizes)
+
+
+def additions(node: ast.expr, value: Any, around: Surroundings) -> Iterator[Rewrite]:
+    """These are many, and are needed less often."""
+    if isinstance(node, ast.Constant) or isinstance(getattr(node, "operand", None), ast.Constant):
+        return
     if not isinstance(node, ast.Name):
-        yield from (
-            Rewrite(name, {}, "One of your variables would do better here.", 3)
-            for name in around.scope
-        )
+        fault = "One of your variables would do better here."
+        yield from (Rewrite(name, {}, fault, 3) for name in around.scope)
     for fault, cost, templates in _wrappings(value, around):
         yield from (Rewrite(t, {"_a": node}, fault, cost) for t in templates.split("; ") if t)
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Hashable
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -32,8 +33,12 @@ def key_of(value: Any) -> Hashable:
     """Equal for values that hold the same numbers in the same order. None if it has no key."""
     if isinstance(value, float):
         return _number_key(value)
-    array = as_array(value)
+    is_numeric = type(value) is np.ndarray and value.dtype.kind in NUMERIC_KINDS
+    array = value if is_numeric else as_array(value)
     if array is None:
+        has_arrays = isinstance(value, list | tuple) and np.ndarray in map(type, value)
+        if has_arrays:  # whose text is slow to make
+            return tuple(map(key_of, value))
         return repr(value)[: 4 * LARGEST] if isinstance(value, CONTAINERS) else None
     if array.size == 1:
         return _number_key(float(array.item()))
@@ -65,18 +70,23 @@ class RightValues:
     """Those of one case, each with the share of a right answer's work that has gone into it."""
 
     def __init__(self, shares: list[tuple[float, Any]]) -> None:
+        self._shares = sorted(shares, key=lambda pair: -pair[0])
         self._wholes: dict[Hashable, float] = {}
-        self._pieces: dict[Hashable, float] = {}  # with the rows and entries, for loops
-        for share, value in sorted(shares, key=lambda pair: -pair[0]):
-            array = as_array(value)
-            keys = [value if isinstance(value, str) else key_of(value)]
-            if array is not None and array.ndim:
-                keys.append(key_of(array.T))
-            self._wholes |= dict.fromkeys(keys, share)
-            if array is not None and array.size <= LARGEST:
-                keys += map(_number_key, set(array.ravel().tolist()))
+        for share, value in self._shares:
+            self._wholes[value if isinstance(value, str) else key_of(value)] = share
+            if isinstance(value, np.ndarray) and value.ndim > 1:
+                self._wholes[key_of(value.T)] = share
+
+    @cached_property
+    def _pieces(self) -> dict[Hashable, float]:
+        """With the rows and entries of each, which are what a loop works on."""
+        pieces: dict[Hashable, float] = {}
+        for share, value in self._shares:
+            if (array := as_array(value)) is not None and array.size <= LARGEST:
+                keys: list[Hashable] = [*map(_number_key, set(array.ravel().tolist()))]
                 keys += map(key_of, (*array, *array.T)) if array.ndim > 1 else ()
-            self._pieces |= dict.fromkeys(keys, share)
+                pieces |= dict.fromkeys(keys, share)
+        return pieces | self._wholes
 
     def share(self, keys: list[Hashable]) -> float | None:
         """Of an expression that had values with these keys. None unless all are right ones."""

@@ -15,7 +15,15 @@ from lecture_lib.locate.edits import Change, Edit
 from lecture_lib.locate.patterns import filled
 from lecture_lib.locate.program import CELL_LINES, span_of
 from lecture_lib.locate.replay import Replay
-from lecture_lib.locate.rewrites import TRAPS, VARIABLE, WIDE, Rewrite, Surroundings, rewrites
+from lecture_lib.locate.rewrites import (
+    TRAPS,
+    VARIABLE,
+    WIDE,
+    Rewrite,
+    Surroundings,
+    additions,
+    rewrites,
+)
 from lecture_lib.locate.right_values import RightValues, is_telling, key_of
 from lecture_lib.locate.statement_edits import is_print, statement_edits
 from lecture_lib.locate.tracing import Tracer
@@ -43,14 +51,26 @@ class Screening:
             for node, values in self.trace.values.items()
             if any(map(is_telling, values[:4]))
         }
+        self._right = {
+            node
+            for node, share in self._shares.items()
+            if share and not self.tracer.only_reshapes(node, self.trace)
+        }
+        self._reached: dict[ast.AST, float] = defaultdict(float)  # by anything inside each
+        for node in self.tracer.nodes:
+            above: ast.AST = node
+            while isinstance(above, ast.expr | ast.keyword):
+                self._reached[above] = max(self._reached[above], self._shares.get(node) or 0)
+                above = self.tracer.parents[above]
         self._steady = {*bench.probe.case.args}
         self._unread = self._steady - {getattr(node, "id", "") for node in self.tracer.parents}
         self._set_once = self.tracer.set_once()
         self._surroundings: dict[ast.expr, Surroundings] = {}
 
-    def edits(self) -> list[Edit]:
-        found = list(statement_edits(self.bench.program.tree))
-        for part in self.tracer.parents:
+    def edits(self, adding: bool) -> list[Edit]:
+        """Either those that add to an expression, or all the others."""
+        found = [] if adding else list(statement_edits(self.bench.program.tree))
+        for part in () if adding else self.tracer.parents:
             if isinstance(part, ast.Subscript) and isinstance(part.ctx, ast.Store):
                 found += [self._edit([part], r, r.cost) for r in index_rewrites(part)]
         alike = defaultdict(list)
@@ -60,14 +80,14 @@ class Screening:
         for twins in alike.values():
             for node in twins:
                 self.bench.mind_the_time()
-                found += self._edits_of(node, twins if node is twins[0] else [])
+                found += self._edits_of(node, twins if node is twins[0] else [], adding)
         return sorted(found, key=lambda edit: edit.cost + edit.delay)
 
     def _is_inert(self, node: ast.expr) -> bool:
         is_module = isinstance(self.trace.values.get(node, [0])[0], ModuleType)
         return is_module or is_print(self.tracer.statement_of(node))
 
-    def _rewrites(self, node: ast.expr, value: Any) -> Iterator[Rewrite]:
+    def _rewrites(self, node: ast.expr, value: Any, adding: bool) -> Iterator[Rewrite]:
         root = self.tracer.roots[node]
         if root not in self._surroundings:
             scope, helpers = self.trace.scopes[root][0], self.bench.program.helpers
@@ -75,6 +95,9 @@ class Screening:
                 scope, self.known, helpers, self.bench.suite.is_plain
             )
         around = self._surroundings[root]
+        if adding:
+            yield from additions(node, value, around)
+            return
         yield from rewrites(node, value, around)
         if isinstance(node, ast.Call):
             yield from call_rewrites(node, around)
@@ -83,15 +106,16 @@ class Screening:
         elif isinstance(node, ast.BinOp):
             yield from bracket_rewrites(node)
 
-    def _edits_of(self, node: ast.expr, twins: list[ast.expr]) -> Iterator[Edit]:
+    def _edits_of(self, node: ast.expr, twins: list[ast.expr], adding: bool) -> Iterator[Edit]:
         own = self.trace.values.get(node, [None])[0]
         runs_once = self.trace.entered[self.tracer.roots[node]] == 1
-        is_right = self._is_right(node)
-        extra = RIGHT_ALREADY * is_right + IN_A_HELPER * (node.lineno > CELL_LINES)
+        extra = RIGHT_ALREADY * (node in self._right) + IN_A_HELPER * (node.lineno > CELL_LINES)
         unchanged = self.replay.rewritten(node, Rewrite("_a", {"_a": node}, "", 0), own)
         outcomes = {_identity(unchanged)} if unchanged else set()
         is_touchy = self._could_explode(node)
-        for rewrite in sorted(map(self._favoured, self._rewrites(node, own)), key=lambda r: r.cost):
+        for rewrite in sorted(
+            map(self._favoured, self._rewrites(node, own, adding)), key=lambda r: r.cost
+        ):
             if (
                 is_touchy
                 and not SMALL_STEP.fullmatch(rewrite.template)
@@ -117,9 +141,6 @@ class Screening:
             if len(twins) > 1 and (share or rewrite.cost < 2):
                 yield self._edit(twins, rewrite, cost + 0.2, bool(share))
 
-    def _is_right(self, node: ast.expr) -> bool:
-        return bool(self._shares.get(node)) and not self.tracer.only_reshapes(node, self.trace)
-
     def _favoured(self, rewrite: Rewrite) -> Rewrite:
         """An argument that the code never reads is likely to be what it lacks."""
         if self._unread and self._unread.intersection(re.findall(r"\w+", rewrite.template)):
@@ -138,7 +159,7 @@ class Screening:
                 return None
             share = self.right.share([key_of(result) for result in results])
             if share and share > best and any(map(is_telling, results)):
-                before = max(self._shares.get(part) or 0 for part in ast.walk(above))  # type: ignore[call-overload]
+                before = self._reached[above]
                 is_mended = simplifies and above is node and self._shares.get(node) is None
                 if share > before or (is_mended and share == before):
                     best = share
@@ -182,7 +203,7 @@ class Screening:
             + IN_A_HELPER * (nodes[0].lineno > CELL_LINES)
             + (is_carried + (len(nodes) > 1)) / 2
         )
-        rarity += self._is_right(nodes[0]) * RIGHT_ALREADY / 2
+        rarity += (nodes[0] in self._right) * RIGHT_ALREADY / 2
         return Edit(fault, rarity, span, make, rewrite.fault in TRAPS, "", promising, cost - rarity)
 
 

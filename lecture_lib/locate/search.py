@@ -2,8 +2,9 @@
 
 import heapq
 import time
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import count
 from typing import Any
 
@@ -21,11 +22,12 @@ MOST_EDITS = 4
 ANOTHER_EDIT = 1.3  # the cost of going on from an edit that helped
 BLIND_PAIR = 1.6  # and of joining two edits, of which neither was seen to help
 LAST_RESORT = 4  # and of going on from an edit that only changed the result
+ADDITIONS = 1.35  # the cost from which these are looked at
 PAIRED = 60
 HELPFUL = 25
 PLAUSIBLE = 2.5  # a cost
 NOTABLE_GAIN = 0.06
-SECOND_THOUGHTS = 0.12  # seconds
+SECOND_THOUGHTS = 0.1  # of the time
 Chain = tuple[Edit, ...]
 
 
@@ -45,8 +47,8 @@ class Search:
         self._branch((), 0)
         while self._queue:
             cost, _, chain, before = heapq.heappop(self._queue)
-            if before is None:
-                self._branch(chain, cost)
+            if callable(before):
+                before()
                 continue
             tried, right = self.bench.try_edits(chain)
             if right == len(self.bench.cases):
@@ -70,31 +72,43 @@ class Search:
 
     def _likeliest(self, found: Chain) -> Chain:
         """The first repair may only make up, further down, for a commoner mistake above."""
-        self.bench.deadline = min(self.bench.deadline, time.perf_counter()) + SECOND_THOUGHTS
+        self.bench.deadline = (
+            min(self.bench.deadline, time.perf_counter()) + SECOND_THOUGHTS * self.bench.seconds
+        )
         with suppress(OutOfTime):
             found = self._fewest(found)
-            untried = (chain for *_, chain, before in self._queue if before is not None)
+            untried = (chain for *_, chain, before in self._queue if not callable(before))
             rivals = [chain for chain in untried if _rarity(chain) < _rarity(found)]
             for chain in sorted(rivals, key=_rarity):
                 if self.bench.try_edits(chain)[1] == len(self.bench.cases):
                     return self._fewest(chain)
         return found
 
-    def _push(self, cost: float, chain: Chain, before: Any) -> None:
+    def _push(self, cost: float, chain: Chain, before: float | Callable[[], None]) -> None:
+        """A chain to try, with how near to right it began. Or more work to do, in its turn."""
         heapq.heappush(self._queue, (cost, next(self._order), chain, before))
+
+    def _go_on(self, chain: Chain, cost: float) -> None:
+        self._push(cost, chain, partial(self._branch, chain, cost))
 
     def _branch(self, chain: Chain, cost: float) -> None:
         with applied(chain):
             screening = Screening(self.bench, self.right)
-            edits = screening.edits()
         before = self._standing(screening.tried, 0)
         self._results.add(self._result(screening.tried))
         if not chain:
             self._unedited = self._result(screening.tried)
-        for edit in edits:
-            self._push(
-                cost + (edit.cost + edit.delay) * (0.6 if chain else 1), (*chain, edit), before
-            )
+        weight = 0.6 if chain else 1
+
+        def offer(adding: bool) -> None:
+            with applied(chain):
+                self.bench.program.load(self.bench.program.compiled())
+                edits = screening.edits(adding)
+            for edit in edits:
+                self._push(cost + (edit.cost + edit.delay) * weight, (*chain, edit), before)
+
+        offer(adding=False)
+        self._push(cost + ADDITIONS * weight, chain, partial(offer, adding=True))
 
     def _follow_up(
         self, chain: Chain, cost: float, tried: Tried, right: int, before: float
@@ -113,11 +127,11 @@ class Search:
         ):
             self.leads.append(edit)
         if edit.is_promising and (is_new or tried.outcome.error) and gain > -1:
-            self._push(cost + ANOTHER_EDIT - min(gain, 1) / 2, chain, None)
+            self._go_on(chain, cost + ANOTHER_EDIT - min(gain, 1) / 2)
         elif is_new and gain > 0.05:
-            self._push(cost + ANOTHER_EDIT + 0.8 - min(gain, 1.3), chain, None)
+            self._go_on(chain, cost + ANOTHER_EDIT + 0.8 - min(gain, 1.3))
         elif len(chain) == 1 and gain >= 0 and result != self._unedited and not tried.outcome.error:
-            self._push(cost + LAST_RESORT, chain, None)
+            self._go_on(chain, cost + LAST_RESORT)
         if len(chain) == 1 and is_new and not tried.outcome.error and len(self._harmless) < PAIRED:
             for other in self._harmless:
                 if other.span != edit.span:

@@ -172,7 +172,7 @@ def _of_statement(parent: ast.AST, old: Any) -> Iterator[Edit]:
             fault = (
                 IN_PLACE
                 if "copy" in template
-                else f"`{name}` holds whole numbers only, which lose fractions and can wrap round."
+                else f"`{name}` holds only whole numbers or truth values, so other numbers are lost in it."
             )
             yield instead(fault, 0.7 if "copy" in template else 2.1, own, old, trap=True)
 

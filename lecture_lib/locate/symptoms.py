@@ -129,6 +129,6 @@ def describe_value(value: Any, plain: bool) -> str:
             else f"an array of shape {value.shape}"
         )
     if isinstance(value, float):
-        return f"`{value:.6g}`"
+        return f"`{float(f'{value:.6g}')}`"
     is_data = value is None or isinstance(value, int | str | list | tuple | dict | range)
     return f"`{value!r}`" if is_data and len(repr(value)) < 80 and "`" not in repr(value) else ""

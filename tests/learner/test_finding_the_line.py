@@ -55,7 +55,7 @@ def test_the_check_marks_the_part_and_only_the_last_hint_repairs_it(capsys):
     namespace = notebook(logistic_gradient=SUMMED)
     checked = said(namespace, "check(logistic_gradient)", capsys)
     assert "    return X.T @ (p + y) / len(y)\n                    ^\n" in checked
-    assert "`z` agrees with a right answer" in checked
+    assert "`z` has a value that a right answer also computes" in checked
     hints = [said(namespace, 'hint("logistic_gradient")', capsys) for _ in range(3)]
     assert "`p + y` is `[" in hints[0]
     assert ["(p - y)" in text for text in (checked, *hints)] == [False, False, False, True]
