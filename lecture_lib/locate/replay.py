@@ -53,7 +53,11 @@ class Replay:
                 break
             if type(value) is int and abs(value) > 1000 + 10 * abs(old if type(old) is int else 0):
                 return []
-            if isinstance(value, np.ndarray) and value.size > 1000 + 2 * getattr(old, "size", 0):
+            if isinstance(value, np.ndarray) and value.size > 1000 + 2 * np.size(
+                old if type(old) is np.ndarray else 0
+            ):
+                return []
+            if type(value) in (type(np.c_), type(np.r_)):  # NumPy would read from these for ever
                 return []
             values.append(value)
         return values
