@@ -82,6 +82,7 @@ class Exercise:
     accept: Callable[[dict[str, Any], Any], Portable | None] | None = None
     calls: Sequence[str] = ()  # for a class, such as "Model(step)", "fit(X, y)", "predict(X_new)"
     rough_tolerance: float = 0.0  # a result that is only this close keeps most of its points
+    key: str = ""  # the `Key` that picks the loss whose gradient this is
 
 
 @dataclass(frozen=True)
@@ -126,7 +127,25 @@ class Choice:
         return []
 
 
-AnyExercise = Exercise | Value | Choice
+@dataclass(frozen=True)
+class Key:
+    """A variable in which each learner types a key of their own, which picks a loss for them.
+
+    `pick(rng)` gives the loss's parts as a dict of plain values. `loss(parts, point, ...)` must have
+    a continuous gradient in `point`. `statement(parts)` gives it as Markdown.
+    """
+
+    name: str
+    pick: Portable
+    loss: Portable
+    statement: Portable
+    points = 0
+    hints = ()
+    mistakes = ()
+    right = ()
+
+
+AnyExercise = Exercise | Value | Choice | Key
 
 
 def portable(function: Callable[..., Any], **bound: Any) -> Portable:

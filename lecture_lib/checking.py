@@ -4,15 +4,17 @@ import sys
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 from lecture_lib import messages
+from lecture_lib.demonstrations import adapt, as_written
 from lecture_lib.gradients import slopes
 from lecture_lib.history import failed_definition, why_missing
 from lecture_lib.judge.answers import LocalAnswers
 from lecture_lib.judge.compare import as_numbers, same
 from lecture_lib.judge.findings import with_finding
+from lecture_lib.judge.own_problems import for_key, parts_for, read_key
 from lecture_lib.judge.records import Finding, Suite, Verdict
 from lecture_lib.judge.scoring import NUMERIC_TOLERANCE, attempt, judge
 from lecture_lib.judge.watchdog import Overdue
@@ -41,6 +43,9 @@ def check(function: Function) -> messages.Points:
     hinted = broken or suite
     has_hints = bool(hinted.hints or verdict.places)
     messages.show_verdict(suite.name, verdict, _hint_call(hinted) * has_hints)
+    if suite.own and suite.form and verdict.share:
+        parts = parts_for(suite.own, read_key(suite.own, answers))
+        messages.show_markdown(f"**Your loss**\n\n{suite.own.statement(parts)}")
     return messages.Points(
         verdict.points(suite.points), suite.points * (verdict.status != "accepted")
     )
@@ -53,7 +58,10 @@ def examine(suite: Suite, answers: LocalAnswers) -> Verdict:
     if verdict.status == "unattempted" and not suite.form:
         said = why_missing(suite.name, answers.namespace)
         return replace(verdict, message=said or f"{verdict.message} {RUN_IT}")
-    if verdict.status not in ("passed", "accepted") and not suite.form:
+    if suite.own and not suite.form:
+        suite = for_key(suite, read_key(suite.own, answers))
+    is_about_results = verdict.example or not suite.own
+    if verdict.status not in ("passed", "accepted") and not suite.form and is_about_results:
         from lecture_lib.locate.finding import locate
 
         timed_out = verdict.status == "timeout"
@@ -90,15 +98,26 @@ def hint(function: Function) -> None:
 
 
 def ready(*functions: Function) -> bool:
-    """Whether these answers work on ordinary inputs. If not, say which the cell waits for."""
+    """Whether these answers pass in full. If not, say which the cell waits for."""
     waiting: list[str] = []
-    for function in functions:
-        suite, answers = _exercise(function)
-        if set(waiting) & set(answers.describe(suite.name).functions) or not _works(suite, answers):
+    exercises = list(map(_exercise, functions))
+    for suite, answers in exercises:
+        needs_one = set(waiting) & set(answers.describe(suite.name).functions)
+        if needs_one or _judged(suite, answers).status not in ("passed", "accepted"):
             waiting.append(suite.name)
     if waiting:
         messages.show_waiting(waiting)
+    for suite, answers in exercises if not waiting else ():
+        if not suite.form:
+            adapt(suite, answers)
     return not waiting
+
+
+def own_loss(key: str) -> Callable[..., float]:
+    """The loss that your key picks. Give the name of the key's variable, in quotes."""
+    suite, answers = _exercise(key)
+    assert suite.own
+    return partial(suite.own.loss, parts_for(suite.own, read_key(suite.own, answers)))
 
 
 @cache
@@ -109,6 +128,7 @@ def visible_suite(name: str) -> Suite:
 def _exercise(function: Function) -> tuple[Suite, LocalAnswers]:
     name, namespace = _named(function, sys._getframe(2).f_globals)
     suite = visible_suite(name)
+    as_written(name, namespace)
     return suite, LocalAnswers(namespace, suite.patience)
 
 

@@ -60,14 +60,19 @@ def show_verdict(name: str, verdict: Verdict, hint_call: str = "") -> None:
 
 def show_waiting(names: list[str]) -> None:
     listed = ", ".join(f"`{name}`" for name in names)
-    show(card(GREY, f"This cell waits for {listed}", "Run it again when the checks above pass."))
+    show(
+        card(GREY, f"This cell waits for {listed}", "Run it again when their checks pass in full.")
+    )
 
 
 def show_hints(hint_call: str, hints: list[str], count: int) -> None:
     steps = [f"**Hint {i} of {len(hints)}.** {text}" for i, text in enumerate(hints[:count], 1)]
     if count < len(hints):
         steps.append(f"Run `{hint_call}` again for more.")
-    text = "\n\n".join(steps) or "This exercise has no hints."
+    show_markdown("\n\n".join(steps) or "This exercise has no hints.")
+
+
+def show_markdown(text: str) -> None:
     show({"text/markdown": text, "text/plain": text})
 
 

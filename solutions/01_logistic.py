@@ -16,18 +16,24 @@
 #
 # <!-- points -->
 #
-# **How it works.** Run the cells from the top with Shift+Enter. Where you find `# YOUR CODE HERE`,
-# replace it and the `raise` line below it with your own code, then run the `check` cell that
-# follows. The check tries your function on several inputs and, if something is wrong, says what.
-# Use it as often as you like: grading uses other inputs of the same kinds. If you are stuck, run
-# `hint(sigmoid)` (or any other exercise's name) in a new cell. Hints cost nothing.
+# **How it works.** Run the cells from the top with Shift+Enter.
+#
+# - **Exercises.** Replace `# YOUR CODE HERE` and the `raise` line below it with your code. Run that
+#   cell, and then the `check` cell under it, as often as you like. If something is wrong, it shows
+#   you where. If you are stuck, run `hint(sigmoid)` (or another exercise's name) in a new cell.
+#   Hints cost nothing, and grading uses other inputs of the same kinds.
+# - **Predictions.** Decide, and click your answer before you run the next cell.
+# - **Written questions.** Double-click "YOUR ANSWER HERE", type over it, and press Shift+Enter.
+# - **A cell that never ends** shows `[*]`. Stop it with the ■ button.
+# - **Coming back another day,** click the cell where you left off, and choose
+#   Run > Run All Above Selected Cell. Python has forgotten everything, but your answers are saved.
 
 # %%
 from collections.abc import Callable
 
 import numpy as np
 
-from lecture_lib import check, gradient_check, hint, plots, ready, slider
+from lecture_lib import check, gradient_check, hint, own_loss, plots, ready, review, slider
 from lecture_lib.data import add_ones, split, standardize, tumours
 from lecture_lib.lessons import logistic as lesson
 
@@ -273,6 +279,9 @@ if ready(sigmoid, logistic_loss):
 #
 # Saying only "it is not convex" does not meet the second criterion.
 
+# %% tags=["demo"]
+review("confidently_wrong")
+
 # %% [markdown]
 # ## 5. Which way is downhill?
 #
@@ -497,6 +506,74 @@ if ready(sigmoid, predict, logistic_loss, logistic_gradient, gradient_descent):
 # - 0.5 points: says that the boundary stays where it is.
 # - 0.5 points: explains that the training loss keeps falling, so the weights grow without limit.
 # - 1 point: ties the rising test loss to confident mistakes.
+
+# %% [markdown]
+# ## 8. A problem of your own
+#
+# So far each gradient was derived for you. In real work the loss is often one that nobody has
+# written down before. Missing a malignant tumour is worse than a false alarm, say, and some labels
+# are plain wrong. Here is such a loss, and this time the derivation is yours.
+#
+# Type a **key** between quotes: your student number in a class, or any word if you study alone. It
+# picks your loss, which the check then shows. Keep the same key when you hand in.
+
+# %%
+### BEGIN SOLUTION
+key_1 = "worked example"
+### END SOLUTION
+
+# %%
+check("key_1")
+
+# %% [markdown]
+# ### Exercise: `my_logistic_gradient`
+#
+# Derive $\nabla L$ on paper by the chain rule, as in section 5, and then write it. You will need
+# $g'(u) = g(u)\,(1 - g(u))$. The check has no formula either: it measures the slope of your loss.
+# An answer that only does the same earns nothing.
+
+# %%
+def my_logistic_gradient(theta: np.ndarray, X: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """The gradient of your own loss with respect to theta.
+
+    theta: (n,).  X: (m, n).  y: (m,), each 0 or 1.
+    Returns: (n,).
+    """
+    ### BEGIN SOLUTION
+    # This key's cost is log(1 - 0.7 log q) / 0.7, whose derivative is -1 / (q (1 - 0.7 log q)).
+    s = 2 * y - 1
+    u = s * (X @ theta) - 0.25
+    log_q = -np.logaddexp(0, -u)
+    slopes = -(1 - sigmoid(u)) / (1 - 0.7 * log_q)  # the q of g'(u) has cancelled
+    return X.T @ (np.where(y == 1, 4, 1) * slopes * s) / len(y)
+    ### END SOLUTION
+
+# %%
+check(my_logistic_gradient)
+
+# %% [markdown]
+# **Predict.** Your loss weights the malignant tumours more. Compared with the log loss, what will
+# training on it do? Click your answer.
+#
+# - [ ] Fewer mistakes of both kinds :: The features are the same, so the classes overlap as much as
+#   before. A line can only trade one kind of mistake for the other.
+# - [x] Fewer missed tumours, and more false alarms :: Each missed tumour now costs more, so the
+#   boundary moves into the benign side.
+# - [ ] Fewer false alarms, and more missed tumours :: That is what a larger weight on the benign
+#   class would do.
+
+# %% tags=["demo"]
+if ready(predict, logistic_gradient, gradient_descent, my_logistic_gradient):
+    my_loss = own_loss("key_1")
+    print("loss          your loss on the training set   missed tumours   false alarms")
+    for name, slope in (("log loss", logistic_gradient), ("your own", my_logistic_gradient)):
+        theta = gradient_descent(lambda theta: slope(theta, X_train, y_train), np.zeros(3), 1.0, 1000)
+        said = predict(theta, X_test)
+        print(f"{name:14}{my_loss(theta, X_train, y_train):29.3f}{np.sum(said < y_test):17d}{np.sum(said > y_test):15d}")
+
+# %% [markdown] tags=["reveal"]
+# Each model is best by the loss that it was trained on. Choosing a loss is choosing which mistakes
+# you mind, and once you have its gradient, the same `gradient_descent` does the rest.
 
 # %% [markdown]
 # ## Recap

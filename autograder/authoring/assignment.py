@@ -17,7 +17,7 @@ from autograder.authoring.source_check import DEMO_TAG, read_source
 from autograder.authoring.surroundings import Surroundings
 from autograder.errors import CourseError
 from autograder.names import names_in
-from autograder.rubric import AnyExercise, Exercise, Mistake
+from autograder.rubric import AnyExercise, Exercise, Key, Mistake
 from lecture_lib.judge.stated import form_of
 from lecture_lib.judge.structures import plain
 
@@ -79,6 +79,9 @@ class Assignment:
         listed = self._rubric()
         checked = [name for cell in self.cells if (name := checked_name(cell))]
         answered = [name for cell in self.cells if (name := answered_name(cell))]
+        # Deleting its cells is enough to drop a problem of one's own.
+        unused = {e.name for e in listed if isinstance(e, Key)} - {*answered, *checked}
+        listed = [e for e in listed if not unused & {e.name, getattr(e, "key", "")}]
         for name in dict.fromkeys([*answered, *checked, *(e.name for e in listed)]):
             for found, what, cure in (
                 (answered, "answer cells", "with `### BEGIN SOLUTION`"),

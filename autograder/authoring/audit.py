@@ -7,13 +7,18 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
+
 from autograder.authoring.answer_cells import SOLUTION
 from autograder.authoring.assignment import Assignment
 from autograder.authoring.criteria import stated_total
 from autograder.authoring.suites import VISIBLE_SEED, draw_suite
 from autograder.names import names_in
+from lecture_lib.gradients import numerical_gradient
 from lecture_lib.judge import codec
 from lecture_lib.judge.answers import LocalAnswers
+from lecture_lib.judge.compare import same
+from lecture_lib.judge.own_problems import for_key, parts_for
 from lecture_lib.judge.records import Suite, Verdict
 from lecture_lib.judge.scoring import judge
 
@@ -49,10 +54,14 @@ def notebook_problems(assignment: Assignment) -> Iterator[str]:
 def audit(assignment: Assignment, name: str, seeds: int) -> list[str]:
     """The problems of one exercise, on the visible inputs and on `seeds` hidden ones."""
     visible = codec.loads(codec.dumps(draw_suite(assignment, name, VISIBLE_SEED)))
+    if visible.form and visible.own:
+        return []
     if visible.form:  # it has no inputs, and students may get only its form
         found = suite_problems(assignment, draw_suite(assignment, name, "audit"))
         return [f"{name}: {problem}" for problem in found]
     problems = dict.fromkeys(suite_problems(assignment, visible), "visible")
+    if visible.own:
+        problems |= dict.fromkeys(_key_problems(assignment, visible, 10 * seeds), "other keys")
     for seed in range(seeds):
         hidden = draw_suite(assignment, name, f"audit {seed}")
         for problem in (
@@ -86,6 +95,22 @@ def suite_problems(assignment: Assignment, suite: Suite, shown: bool = True) -> 
             yield f"the mistake «{mistake.says}» is told «{verdict.message}»"
         elif abs(verdict.share - mistake.keeps) > 1e-9:
             yield f"this mistake keeps {verdict.share:g}, not {mistake.keeps:g}: {mistake.says}"
+
+
+def _key_problems(assignment: Assignment, suite: Suite, keys: int) -> Iterator[str]:
+    assert suite.own
+    drawn = [parts_for(suite.own, f"key {number}") for number in range(keys)]
+    if len(set(map(repr, drawn))) < min(keys / 2, 50):
+        yield "too many keys pick the same loss"
+    for number, parts in enumerate(drawn):
+        key = f"key {number}"
+        if judge(suite, LocalAnswers(assignment.reference | {suite.own.key: key}), False).share:
+            yield "the worked answer earns points"
+        for case in for_key(suite, key).aspects[0].cases:
+            point, *rest = case.args.values()
+            coarse = numerical_gradient(lambda at: suite.own.loss(parts, at, *rest), point, 3e-6)  # type: ignore[union-attr]  # noqa: B023
+            if not (np.isfinite(coarse).all() and same(coarse, case.expected, suite.tolerance / 4)):
+                yield "the measured gradient is unsteady: an input lies on a kink, or the loss is too steep or too flat"
 
 
 def _memorising(visible: Suite, hidden: Suite) -> Iterator[str]:

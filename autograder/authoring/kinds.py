@@ -8,13 +8,21 @@ from typing import Any
 
 from autograder.authoring.assignment import Assignment
 from autograder.errors import CourseError
-from autograder.rubric import Choice, Exercise, Value
+from autograder.rubric import Choice, Exercise, Key, Value
 from lecture_lib.judge.answers import LocalAnswers
-from lecture_lib.judge.records import Case, DrawnAspect, DrawnMistake, Form, Portable, Suite
+from lecture_lib.judge.own_problems import WORKED_KEY
+from lecture_lib.judge.records import (
+    READ_VARIABLE,
+    Case,
+    DrawnAspect,
+    DrawnMistake,
+    Form,
+    OwnLoss,
+    Portable,
+    Suite,
+)
 from lecture_lib.judge.stated import form_of, read_choice
 from lecture_lib.judge.structures import Opaque, parts_of, plain
-
-READ_VARIABLE = Portable("read", "def read(answer):\n    return answer", {})
 
 
 @dataclass(frozen=True)
@@ -97,11 +105,23 @@ def require_comparable(name: str, result: Any) -> None:
         pending += parts_of(part)
 
 
-def stated_suite(assignment: Assignment, exercise: Value | Choice, visible: bool) -> Suite:
+def own_loss(assignment: Assignment, name: str) -> OwnLoss:
+    key = assignment.exercises.get(name)
+    if not isinstance(key, Key):
+        raise CourseError(f"{assignment.rubric_path} has no Key called {name}. Add it.")
+    if assignment.reference[name] != WORKED_KEY:
+        raise CourseError(f'The answer cell of {name} must be `{name} = "{WORKED_KEY}"`.')
+    return OwnLoss(name, key.pick, key.loss, key.statement)
+
+
+def stated_suite(assignment: Assignment, exercise: Value | Choice | Key, visible: bool) -> Suite:
     name, expected = exercise.name, plain(assignment.reference[exercise.name])
     require_comparable(name, expected)
     suite = Suite(name, float(exercise.points), list(exercise.hints), [], [], [], [], 0, [])
     suite.driver = READ_VARIABLE
+    if isinstance(exercise, Key):
+        suite.form, suite.own = Form(), own_loss(assignment, name)
+        return suite
     if isinstance(exercise, Choice):
         reasons = {str(option): reason for option, reason in exercise.reasons.items()}
         suite.form = Form(options=list(reasons), several=isinstance(expected, list | tuple))

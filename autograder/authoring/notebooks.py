@@ -4,11 +4,13 @@ import copy
 import hashlib
 import re
 from pathlib import Path
+from urllib.parse import quote
 
 import nbformat
 from nbformat import NotebookNode
 
 from autograder.authoring.assignment import Assignment, answered_name, checked_name
+from autograder.authoring.folding import REVEAL_TAG, folded_explanation, with_folded_options
 
 POINTS_TABLE = "<!-- points -->"
 KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
@@ -57,6 +59,10 @@ def worked_notebook(assignment: Assignment) -> NotebookNode:
     taken: set[str] = set()
     for cell in cells:
         cell.id = _cell_id(cell, taken)
+        if cell.cell_type == "markdown" and "question" not in cell.metadata:
+            cell.source = with_folded_options(cell.source)
+            if REVEAL_TAG in cell.metadata.get("tags", []):
+                cell.source = folded_explanation(cell.source)
         if POINTS_TABLE in cell.source:
             cell.source = cell.source.replace(POINTS_TABLE, _points_table(assignment))
         elif name := checked_name(cell):
@@ -100,22 +106,26 @@ def _give_role(
 
 
 def _points_table(assignment: Assignment) -> str:
-    rows, section, questions = [], "", 0
+    rows, section, heading, questions = [], "", "", 0
     for cell in assignment.cells:
-        if cell.cell_type == "markdown" and (
-            titles := re.findall(r"^## (.+)", cell.source, re.MULTILINE)
-        ):
-            section = titles[-1]
+        if cell.cell_type == "markdown" and "question" not in cell.metadata:
+            for level, heading in re.findall(r"^(##+) (.+)", cell.source, re.MULTILINE):
+                section = heading if level == "##" else section
         if (name := checked_name(cell)) and assignment.exercises[name].points:
-            rows.append((section, f"`{name}`", assignment.exercises[name].points))
+            rows.append((section, _linked(f"`{name}`", heading), assignment.exercises[name].points))
         elif "question" in cell.metadata:
             questions += 1
-            rows.append(
-                (section, f"Question {questions} (written)", cell.metadata.get("points", 0))
-            )
+            task = _linked(f"Question {questions} (written)", heading)
+            rows.append((section, task, cell.metadata.get("points", 0)))
     lines = ["| Section | Task | Points |", "|:--|:--|--:|"]
     lines += [f"| {section} | {task} | {points:g} |" for section, task, points in rows]
     return "\n".join([*lines, f"| | **Total** | **{sum(row[2] for row in rows):g}** |"])
+
+
+def _linked(text: str, heading: str) -> str:
+    """Jupyter names a heading after its words."""
+    anchor = quote(heading.replace("`", "").strip().replace(" ", "-"), safe=":,")
+    return f"[{text}](#{anchor})" if heading else text
 
 
 def sealed_text(notebook: NotebookNode) -> str:

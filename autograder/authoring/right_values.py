@@ -22,7 +22,7 @@ SLOWEST_STYLE = 100  # times the reference's time
 
 
 def add_right_values(assignment: Assignment, suite: Suite) -> None:
-    if not suite.form:
+    if not (suite.form or suite.own):  # the reference solves only one key's problem
         with assignment.surroundings.entered():
             _record(assignment, suite)
 

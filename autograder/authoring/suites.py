@@ -12,7 +12,7 @@ import numpy as np
 
 from autograder.authoring.assignment import Assignment
 from autograder.authoring.blame import blaming
-from autograder.authoring.kinds import Callee, callee_of, require_comparable, stated_suite
+from autograder.authoring.kinds import Callee, callee_of, own_loss, require_comparable, stated_suite
 from autograder.authoring.right_values import add_right_values, patience_for
 from autograder.errors import CourseError
 from autograder.rubric import Aspect, Clue, Exercise, Mistake
@@ -92,6 +92,7 @@ def _suite(assignment: Assignment, exercise: Exercise, seed: str) -> Suite:
         view=exercise.view,
         gradient_of=exercise.gradient_of,
         driver=callee.driver,
+        own=own_loss(assignment, exercise.key) if exercise.key else None,
         stub_length=count_statements(assignment.answer_cell(exercise.name, "raise"), exercise.name)
         or 1,
     )

@@ -58,6 +58,19 @@ def _parameters(source: str, name: str) -> list[str]:
     return list(inspect.signature(_define(source)[name]).parameters)
 
 
+READ_VARIABLE = Portable("read", "def read(answer):\n    return answer", {})
+
+
+@dataclass
+class OwnLoss:
+    """A family of losses, and the variable that holds the key by which one is picked."""
+
+    key: str
+    pick: Portable
+    loss: Portable
+    statement: Portable
+
+
 @dataclass
 class Variant:
     """A case with some arguments replaced by simpler ones."""
@@ -137,6 +150,7 @@ class Suite:
     gradient_of: str = ""
     driver: Portable | None = None  # gets the answer and the arguments, in place of a plain call
     form: Form | None = None  # of a value or a choice
+    own: OwnLoss | None = None  # of a key, and of the gradient that goes with it
     rough_tolerance: float = 0.0
     patience: float = 1.0  # seconds, after which the check takes a call to be endless
     stub_length: int = 1  # the statements that the handed-out function has

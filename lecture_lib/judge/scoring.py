@@ -9,7 +9,8 @@ from lecture_lib.judge.compare import as_numbers, same
 from lecture_lib.judge.diagnosis import Tried, diagnose, example_first, viewed
 from lecture_lib.judge.examples import example_text
 from lecture_lib.judge.loops import judge_calls
-from lecture_lib.judge.records import Case, DrawnAspect, Outcome, Suite, Verdict, Watch
+from lecture_lib.judge.own_problems import MEASURED, for_key, read_key, takes_finite_differences
+from lecture_lib.judge.records import Case, Description, DrawnAspect, Outcome, Suite, Verdict, Watch
 from lecture_lib.judge.stated import judge_stated
 from lecture_lib.judge.structures import kind_of, size_of
 
@@ -31,6 +32,21 @@ def judge(suite: Suite, answers: Answers, with_example: bool = True) -> Verdict:
             "unattempted",
             message=f"There is no {'class' if suite.driver else 'function'} called `{suite.name}`.",
         )
+    if not suite.own:
+        return _on_cases(suite, answers, described, with_example)
+    key = read_key(suite.own, answers)
+    verdict = _on_cases(for_key(suite, key), answers, described, with_example)
+    if verdict.status != "unattempted" and not key:
+        no_key = f"There is no key in `{suite.own.key}`. Type yours there, and run that cell."
+        return Verdict("failed", message=no_key, cause=no_key)
+    if verdict.status != "unattempted" and takes_finite_differences(suite, answers):
+        return Verdict("failed", message=MEASURED, cause=MEASURED)
+    return verdict
+
+
+def _on_cases(
+    suite: Suite, answers: Answers, described: Description, with_example: bool
+) -> Verdict:
     with np.errstate(all="ignore"):
         first = attempt(suite, suite.aspects[0], answers)
         if all(_is_stub(suite, a.outcome) for a in first):

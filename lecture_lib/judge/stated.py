@@ -7,10 +7,12 @@ import numpy as np
 
 from lecture_lib.judge.answers import Answers
 from lecture_lib.judge.compare import as_numbers, same
+from lecture_lib.judge.own_problems import as_key
 from lecture_lib.judge.records import Form, Suite, Verdict
 from lecture_lib.judge.structures import kind_of
 
 FORM_ONLY = "It has the right form. Whether it is right is judged when your work is graded."
+NO_KEY = "A key is a short text in quotes, or a whole number."
 WRONG = "That is not the right value."
 INCOMPLETE = "All that you chose is right, but there is more."
 
@@ -24,6 +26,12 @@ def judge_stated(suite: Suite, answers: Answers) -> Verdict:
     if value is None:
         cure = f"Put your answer in the variable `{suite.name}`, and run its cell."
         return Verdict("unattempted", message=f"Not answered yet. {cure}")
+    if suite.own:
+        return (
+            Verdict("passed", 1.0)
+            if as_key(value)
+            else Verdict("failed", message=NO_KEY, cause=NO_KEY)
+        )
     if suite.form.options:
         value = read_choice(value, suite.form.options)
     if fault := _form_fault(value, suite.form):

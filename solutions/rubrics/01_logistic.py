@@ -2,6 +2,7 @@
 
 import numpy as np
 from _linear import CAPPED, LARGE, NOT_FINITE, ROUNDED, edge_cases, every_step
+from _own_logistic import OWN_PROBLEM
 
 from autograder.rubric import (
     Aspect,
@@ -309,4 +310,4 @@ GRADIENT_DESCENT = Exercise(
     ],
 )
 
-EXERCISES = [SIGMOID, PREDICT, LOGISTIC_LOSS, LOGISTIC_GRADIENT, GRADIENT_DESCENT]
+EXERCISES = [SIGMOID, PREDICT, LOGISTIC_LOSS, LOGISTIC_GRADIENT, GRADIENT_DESCENT, *OWN_PROBLEM]

@@ -15,8 +15,9 @@ QUESTIONS = [c for a in ASSIGNMENTS.values() for c in a.cells if "question" in c
 def test_right_answers_pass_and_mistakes_are_named(assignment_id, name):
     assignment = ASSIGNMENTS[assignment_id]
     exercise = assignment.exercises[name]
-    assert len(exercise.right) >= 3 and len(exercise.mistakes) >= 2 and len(exercise.hints) >= 3
-    assert list(suite_problems(assignment, visible_suite(name))) == []
+    if not visible_suite(name).own:
+        assert len(exercise.right) >= 3 and len(exercise.mistakes) >= 2 and len(exercise.hints) >= 3
+        assert list(suite_problems(assignment, visible_suite(name))) == []
     assert audit(assignment, name, seeds=20) == []
 
 
