@@ -31,6 +31,15 @@ def typical_answers(
     return answers
 
 
+def with_own_keys(
+    assignment: Assignment, answers: Mapping[str, Answer], key: str
+) -> dict[str, Answer]:
+    """The problems that these keys pick are left blank, since no general solution exists."""
+    keyed = {name: e.key for name, e in assignment.exercises.items() if getattr(e, "key", "")}  # type: ignore[union-attr]
+    kept = {name: answer for name, answer in answers.items() if name not in keyed}
+    return kept | {variable: f"{variable} = {key!r}" for variable in keyed.values()}
+
+
 def filled_in(
     blank: NotebookNode, assignment: Assignment, answers: Mapping[str, Answer], written: str = ""
 ) -> NotebookNode:

@@ -8,7 +8,7 @@ from functools import cache, partial
 from typing import Any
 
 from lecture_lib import messages
-from lecture_lib.demonstrations import adapt, as_written
+from lecture_lib.demonstrations import adapt, as_written, awaited
 from lecture_lib.gradients import slopes
 from lecture_lib.history import failed_definition, why_missing
 from lecture_lib.judge.answers import LocalAnswers
@@ -107,7 +107,9 @@ def ready(*functions: Function) -> bool:
             waiting.append(suite.name)
     if waiting:
         messages.show_waiting(waiting)
+    awaited.clear()
     for suite, answers in exercises if not waiting else ():
+        awaited.update([suite.name, *answers.describe(suite.name).functions])
         if not suite.form:
             adapt(suite, answers)
     return not waiting

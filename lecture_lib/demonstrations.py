@@ -16,6 +16,7 @@ from lecture_lib.stored_suites import outlines
 
 CALLS_THAT_PRINT = 5
 DEEPEST = 30_000
+awaited: set[str] = set()  # the answers on which the latest demonstration rests
 
 
 def adapt(suite: Suite, answers: LocalAnswers) -> None:
@@ -37,7 +38,7 @@ def remembered(work: Callable[..., Any]) -> Callable[..., Any]:
 
     @functools.wraps(work)
     def recall(*args: Any) -> Any:
-        key = args, *answers_in(work.__globals__)
+        key = args, *answers_in(work.__globals__).values()
         if key not in results:
             results[key] = work(*args)
         return results[key]
@@ -45,10 +46,10 @@ def remembered(work: Callable[..., Any]) -> Callable[..., Any]:
     return recall
 
 
-def answers_in(namespace: dict[str, Any]) -> list[Any]:
+def answers_in(namespace: dict[str, Any]) -> dict[str, Any]:
     """In a form that compares equal for as long as none of them is written anew."""
-    found = (namespace[name] for name in outlines() if name in namespace)
-    return [getattr(a, "adapts", a) if callable(a) else repr(a) for a in found]
+    found = {name: namespace[name] for name in outlines() if name in namespace}
+    return {name: getattr(a, "adapts", a) if callable(a) else repr(a) for name, a in found.items()}
 
 
 def as_written(name: str, namespace: dict[str, Any]) -> None:

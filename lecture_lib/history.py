@@ -1,9 +1,10 @@
-"""What the cells that were run tell about an answer that seems to be missing."""
+"""What the cells that were run tell about an answer or a name that seems to be missing."""
 
 import ast
 import difflib
 import re
 import sys
+import traceback
 from types import FunctionType
 from typing import Any
 
@@ -44,17 +45,23 @@ def why_missing(name: str, namespace: dict[str, Any]) -> str:
     return failed_definition(name, namespace)
 
 
-def explain_missing_answers() -> None:
-    """`check(f)` fails before it is called if there is no `f`, so the kernel has to explain."""
+def explain_missing_names() -> None:
+    """After a restart, a cell fails before any of our code is called, so the kernel has to explain."""
     shell: Any = getattr(sys.modules.get("IPython"), "get_ipython", lambda: None)()
     if hasattr(shell, "kernel") and not shell.custom_exceptions:
         shell.set_custom_exc((NameError,), _on_name_error)
 
 
 def _on_name_error(shell: Any, kind: type, error: NameError, *_: Any, **__: Any) -> None:
-    if error.name not in outlines():
+    if not error.name or isinstance(error, UnboundLocalError):
         return shell.showtraceback()
-    why = why_missing(error.name, shell.user_ns) or "Run the cell that defines it, then this one."
+    line = traceback.extract_tb(error.__traceback__)[-1].line
+    why = why_missing(error.name, shell.user_ns) if error.name in outlines() else ""
+    why = why or (
+        f"The line `{line}` needs it. If a cell above defines it, that cell has not been run since "
+        "Python started: click this cell, choose Run > Run All Above Selected Cell, and then run "
+        "this one. Otherwise check the spelling."
+    )
     messages.show(messages.card(messages.GREY, f"There is no `{error.name}` yet", why))
     # It stays an error, or nbgrader would give a test cell full marks.
     shell._showtraceback(kind, error, [f"NameError: {error}"])

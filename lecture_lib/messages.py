@@ -2,9 +2,11 @@
 
 import html
 import re
+from typing import Any
 
 from lecture_lib.judge.records import Place, Verdict
 
+WIDGET = "application/vnd.jupyter.widget-view+json"
 GREY = "#888888"
 HEADINGS = {
     "passed": ("✓ `{}` passes", "#009E73"),
@@ -76,6 +78,11 @@ def show_markdown(text: str) -> None:
     show({"text/markdown": text, "text/plain": text})
 
 
+def show_widget(widget: Any, still: dict[str, Any]) -> None:
+    """`still` is for readers who have no kernel."""
+    show({WIDGET: {"model_id": widget.model_id, "version_major": 2, "version_minor": 0}} | still)
+
+
 def inline_html(text: str) -> str:
     """Escaped text, with `backticks` as code."""
     return re.sub(r"`([^`]+)`", r"<code>\1</code>", html.escape(text))
@@ -114,7 +121,7 @@ def card(colour: str, heading: str, *blocks: str | Place) -> dict[str, str]:
     }
 
 
-def show(bundle: dict[str, str]) -> None:
+def show(bundle: dict[str, Any]) -> None:
     from IPython import get_ipython
     from IPython.display import display
 

@@ -7,6 +7,9 @@ from collections.abc import Callable, Iterable
 from functools import lru_cache
 from typing import Any
 
+from lecture_lib.liveness import when_stale
+from lecture_lib.messages import show_widget
+
 
 def slider(draw: Callable[..., Any], panels: int = 1, **choices: Iterable[Any]) -> None:
     """Show `draw(*axes, **values)` under one slider for each keyword, which lists its values.
@@ -15,7 +18,6 @@ def slider(draw: Callable[..., Any], panels: int = 1, **choices: Iterable[Any]) 
     saved with the notebook, for readers who have no kernel.
     """
     import ipywidgets
-    from IPython.display import display
     from matplotlib.backends.backend_agg import FigureCanvasAgg
     from matplotlib.figure import Figure
     from PIL import Image
@@ -65,9 +67,16 @@ def slider(draw: Callable[..., Any], panels: int = 1, **choices: Iterable[Any]) 
 
     for control in controls:
         control.observe(redraw, "value")
-    bundle = ipywidgets.VBox([*controls, image, errors])._repr_mimebundle_()
+    note = ipywidgets.Label()
+
+    def retire(why: str) -> None:
+        for control in controls:
+            control.disabled = True
+        note.value = why
+
+    when_stale(retire)
     still = {"image/png": bytes(image.value), "text/plain": "Run this cell to use its sliders."}
-    display(bundle | still, raw=True)
+    show_widget(ipywidgets.VBox([*controls, note, image, errors]), still)
 
 
 def _label(value: Any) -> str:

@@ -507,6 +507,9 @@ if ready(sigmoid, predict, logistic_loss, logistic_gradient, gradient_descent):
 # - 0.5 points: explains that the training loss keeps falling, so the weights grow without limit.
 # - 1 point: ties the rising test loss to confident mistakes.
 
+# %% tags=["demo"]
+review("separable_data")
+
 # %% [markdown]
 # ## 8. A problem of your own
 #

@@ -7,7 +7,7 @@ os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 import pytest
 from classroom_support import HOSTILE_NAME, NOTEBOOK, SCRIPT, import_zip
 from nbformat.v4 import new_code_cell, new_output
-from support import grade, run_course, submission
+from support import grade, init_short_course, submission
 
 from autograder.course import Course
 
@@ -20,7 +20,7 @@ def no_cached_cifar(tmp_path_factory):
 @pytest.fixture(scope="session")
 def pristine_course(tmp_path_factory):
     root = tmp_path_factory.mktemp("pristine")
-    run_course("init", root, "01_logistic")
+    init_short_course(root)
     return root
 
 

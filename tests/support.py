@@ -1,14 +1,19 @@
 """What the tests share."""
 
 import json
+import re
+import shutil
 import subprocess
 import sys
+import tempfile
+from functools import cache
 from pathlib import Path
 
 import nbformat
 from click.testing import CliRunner
 
-from autograder.authoring.assignment import find_assignments
+from autograder.authoring.assignment import Assignment, find_assignments
+from autograder.authoring.notebooks import sealed_text, student_notebook
 from autograder.cli import main
 from autograder.samples import filled_in, solved
 
@@ -28,14 +33,43 @@ def run_course(*args, expect=0):
     return result.output
 
 
-def submission(assignment_id="01_logistic", answers=None, written="Because of the slope."):
+@cache
+def short_source():
+    """01_logistic without its problem of one's own, as most tests' courses have it: 15 + 4 points."""
+    text = (ROOT / "solutions" / "01_logistic.py").read_text(encoding="utf-8")
+    section = (
+        r"# %% \[markdown\]\n# ## \d+\. A problem of your own.*?(?=# %% \[markdown\]\n# ## Recap)"
+    )
+    short, found = re.subn(section, "", text, flags=re.DOTALL)
+    assert found == 1
+    return short
+
+
+def init_short_course(root):
+    (root / "solutions").mkdir(parents=True)
+    (root / "solutions" / "01_logistic.py").write_text(short_source(), encoding="utf-8")
+    run_course("init", root, "01_logistic")
+
+
+@cache
+def _short_notebook():
+    with tempfile.TemporaryDirectory() as folder:
+        solutions = shutil.copytree(ROOT / "solutions", Path(folder, "solutions"))
+        (solutions / "01_logistic.py").write_text(short_source(), encoding="utf-8")
+        return sealed_text(student_notebook(Assignment(solutions / "01_logistic.py")))
+
+
+def submission(assignment_id=None, answers=None, written="Because of the slope."):
     """A student's notebook: solved, except for `answers`, where None leaves an exercise blank."""
-    assignment = ASSIGNMENTS[assignment_id]
+    assignment = ASSIGNMENTS[assignment_id or "01_logistic"]
     chosen = {k: v for k, v in (solved(assignment) | (answers or {})).items() if v is not None}
     return filled_in(blank(assignment_id), assignment, chosen, written)
 
 
-def blank(assignment_id="01_logistic"):
+def blank(assignment_id=None):
+    """A packaged notebook, or by default that of `short_source`."""
+    if assignment_id is None:
+        return nbformat.reads(_short_notebook(), as_version=4)
     return nbformat.read(ROOT / "notebooks" / f"{assignment_id}.ipynb", as_version=4)
 
 

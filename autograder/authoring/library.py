@@ -28,7 +28,10 @@ def find_module(module: str, solutions: Path) -> tuple[str, Path] | None:
 
 def library_files(code: Iterable[str], solutions: Path) -> dict[str, bytes]:
     """By their names in a bundle."""
-    waiting = [LIBRARY.name, *(module for source in code for module in imported_modules(source))]
+    waiting = [
+        f"{LIBRARY.name}.lab",
+        *(module for source in code for module in imported_modules(source)),
+    ]
     seen, files = {""}, {}
     while waiting:
         if (module := waiting.pop()) in seen:

@@ -58,11 +58,11 @@ def worked_notebook(assignment: Assignment) -> NotebookNode:
     cells = copy.deepcopy(assignment.cells)
     taken: set[str] = set()
     for cell in cells:
-        cell.id = _cell_id(cell, taken)
         if cell.cell_type == "markdown" and "question" not in cell.metadata:
             cell.source = with_folded_options(cell.source)
             if REVEAL_TAG in cell.metadata.get("tags", []):
                 cell.source = folded_explanation(cell.source)
+        cell.id = _cell_id(cell, taken)
         if POINTS_TABLE in cell.source:
             cell.source = cell.source.replace(POINTS_TABLE, _points_table(assignment))
         elif name := checked_name(cell):

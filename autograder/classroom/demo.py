@@ -18,7 +18,7 @@ from autograder.course import Course
 from autograder.errors import CourseError
 from autograder.files import write_atomically
 from autograder.places import PACKAGED
-from autograder.samples import filled_in, typical_answers
+from autograder.samples import filled_in, typical_answers, with_own_keys
 from autograder.wording import slug
 
 DOWNLOAD, GRADEBOOK = "demo-submissions.zip", "demo-gradebook.csv"
@@ -63,6 +63,8 @@ def write_class(course: Course, assignment_id: str, size: int) -> None:
         if index == size:  # hands in nothing
             break
         answers = typical_answers(assignment, rng, skill=rng.uniform(0.45, 1))
+        if index != 3:  # who copies the worked notebook's key and answer
+            answers = with_own_keys(assignment, answers, str(user))
         notebook = filled_in(blank, assignment, answers, rng.choice(WRITTEN))
         prefix = f"{slug(last + first)}{'_LATE' * (index == 11)}_{user}"
         if index == 9:  # also hands in the blank notebook

@@ -9,8 +9,6 @@ import click
 
 from autograder.cli.options import FOLDER, json_option, printable
 from autograder.errors import CourseError
-from autograder.results import write_json
-from autograder.study import workspace
 
 WORK = "work"
 LAB_FLAGS = ("--no-browser", "--allow-root", "--debug", "--collaborative", "--custom-css", "-y")
@@ -27,6 +25,8 @@ SIGNS = {
 @click.argument("words", nargs=-1, type=click.UNPROCESSED, metavar="[DIR] [JUPYTERLAB OPTIONS]")
 def lab(words: tuple[str, ...]) -> None:
     """Open the course in JupyterLab. Your notebooks are kept in DIR (default: work)."""
+    from autograder.study.workspace import START_PAGE
+
     options, folder = list(words), Path(WORK)
     for position, (before, word) in enumerate(zip(("=", *words), words)):
         if not word.startswith("-") and (
@@ -34,14 +34,48 @@ def lab(words: tuple[str, ...]) -> None:
         ):
             folder = Path(options.pop(position))
             break
-    workspace.fill_workspace(folder)
+    _prepare(folder)
     command = [sys.executable, "-m", "jupyterlab", f"--ServerApp.root_dir={folder.resolve()}"]
-    command += [f"--LabApp.default_url=/lab/tree/{workspace.START_PAGE}", *options]
+    command += [f"--LabApp.default_url=/lab/tree/{START_PAGE}", *options]
     if hasattr(os, "geteuid") and os.geteuid() == 0 and "--allow-root" not in options:
         command.append("--allow-root")
     if os.name == "nt":
         sys.exit(subprocess.call(command))
     os.execv(sys.executable, command)
+
+
+def _prepare(folder: Path) -> None:
+    from autograder.study import editions, progress, workspace
+    from lecture_lib.lab import environment
+    from lecture_lib.written import MARKER
+
+    workspace.fill_workspace(folder)
+    if old := editions.outdated(folder):
+        click.echo(f"There is a new edition of {', '.join(path.stem for path in old)}.")
+        if not sys.stdin.isatty():
+            click.echo("`course update` carries your answers into it, and keeps the old files.")
+        elif click.confirm("Carry your answers into it? The old files are kept.", default=True):
+            _carry_over(old)
+    progress.refresh_start_page(folder)
+    os.environ |= environment(folder) | {MARKER: "autograder.study.self_marking:show"}
+
+
+def _carry_over(paths: list[Path]) -> None:
+    from autograder.study.editions import carry_over
+
+    for path in paths:
+        click.echo(printable(f"Updated {path}. The old one is {carry_over(path)}."))
+
+
+@click.command()
+@click.argument("folder", type=FOLDER, required=False, metavar="[DIR]")
+def update(folder: Path | None) -> None:
+    """Carry your answers into the new edition of each notebook. Close them in JupyterLab first."""
+    from autograder.study.editions import outdated
+
+    _carry_over(old := outdated(_work_folder(folder)))
+    if not old:
+        click.echo("No notebook is of an earlier edition.")
 
 
 @click.command()
@@ -55,6 +89,7 @@ def lab(words: tuple[str, ...]) -> None:
 def check(notebooks: tuple[Path, ...], json_file: Path | None) -> None:
     """Grade your own notebooks with the full tests. Exits with 0 only on full automatic marks."""
     from autograder.grading.submission import release_launcher
+    from autograder.results import write_json
     from autograder.study.own_work import assignment_of, grade_own
 
     assignments = {assignment_of(path) for path in notebooks} - {""} if json_file else set()
@@ -90,27 +125,18 @@ def check(notebooks: tuple[Path, ...], json_file: Path | None) -> None:
 @click.argument("folder", type=FOLDER, required=False, metavar="[DIR]")
 def status(folder: Path | None) -> None:
     """Show your progress over all assignments."""
+    from autograder.study.progress import progress_in
+    from autograder.study.workspace import packaged_notebooks
+
     folder = _work_folder(folder)
-    paths = [folder / notebook.name for notebook in workspace.packaged_notebooks()]
-    if not any(path.exists() for path in paths):
+    if not any((folder / notebook.name).exists() for notebook in packaged_notebooks()):
         raise CourseError(f"There are no assignments in {folder}. `course lab` puts them there.")
-
-    from autograder.grading.submission import release_launcher
-    from autograder.study.own_work import grade_own
-
-    for path in paths:
-        work = grade_own(path, score_only=True) if path.exists() else None
-        if work and work.result.failure:
-            progress = work.result.failure
-        elif work and work.started:
-            waiting = [name for name, e in work.result.exercises.items() if e.status != "passed"]
-            progress = f"{work.result.score:g} of {work.result.max_score:g} automatic points, "
-            progress += f"{work.written} of {work.questions} questions answered"
-            progress += f"; next: {waiting[0]}" if waiting else ""
-        else:
-            progress = "not started"
-        click.echo(printable(f"{path.stem:26}{progress}"))
-    release_launcher()
+    for each in progress_in(folder):
+        graded, said = each.graded, each.graded.failure or "not started"
+        if graded.started:
+            said = f"{graded.score:g} of {graded.max_score:g} automatic points, {each.on_questions}"
+            said += f"; next: {each.to_do[0]}" if each.to_do else ""
+        click.echo(printable(f"{each.packaged.stem:26}{said}"))
 
 
 @click.command()
@@ -118,6 +144,8 @@ def status(folder: Path | None) -> None:
 @click.argument("folder", type=FOLDER, required=False, metavar="[DIR]")
 def solution(assignment: str, folder: Path | None) -> None:
     """Put an assignment's worked solution beside your notebooks."""
+    from autograder.study import workspace
+
     click.echo(f"Open {workspace.write_worked_solution(assignment, _work_folder(folder))}")
 
 
@@ -125,4 +153,4 @@ def _work_folder(given: Path | None) -> Path:
     return given or (Path(WORK) if Path(WORK).is_dir() else Path())
 
 
-COMMANDS = [lab, check, status, solution]
+COMMANDS = [lab, check, status, solution, update]

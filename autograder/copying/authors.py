@@ -15,6 +15,7 @@ from autograder.records.dossier import pools
 from autograder.records.ledger import Ledger
 from autograder.records.roster import Person
 from autograder.records.tasks import answers_tested_by
+from lecture_lib.judge.own_problems import as_key
 
 STRING = r'"(?:[^"\\]|\\.)*+"'
 CELL_FIELD = re.compile(
@@ -29,6 +30,7 @@ class Author:
     students: list[str]
     passages: list[Passage] = field(default_factory=list)
     wrong: set[Passage] = field(default_factory=set)  # code that is known to have lost points
+    keys: set[tuple[str, str]] = field(default_factory=set)  # each variable, with the key in it
 
 
 def read_authors(ledger: Ledger, material: Material) -> list[Author]:
@@ -55,10 +57,19 @@ def read_authors(ledger: Ledger, material: Material) -> list[Author]:
         for cell in _cells(ledger, work_id):
             found = passages(cell.source, cell.kind == "code")
             author.passages += found
+            if cell.kind == "code":
+                author.keys.update(_keys_in(cell.source, material.key_names))
             if failed and cell.grade_id in failed:
                 author.wrong.update(found)
         author.passages = list(dict.fromkeys(author.passages))
     return list(authors.values())
+
+
+def _keys_in(source: str, names: frozenset[str]) -> Iterator[tuple[str, str]]:
+    for name in (name for name in names if name in source):
+        for typed in re.findall(rf"""^{name} *= *(?:["']([^"'\n]*)["']|(\d+))""", source, re.M):
+            if key := as_key("".join(typed)):
+                yield name, key
 
 
 def _cells(ledger: Ledger, work_id: str) -> Iterator[Cell]:

@@ -6,6 +6,7 @@ from typing import Any
 
 from autograder.copying.authors import Author, read_authors
 from autograder.copying.evidence import Evidence, summary_of
+from autograder.copying.keys import published_keys, shared_keys
 from autograder.copying.material import Material, read_material
 from autograder.copying.peers import compare_authors
 from autograder.copying.published import compare_with_solutions
@@ -15,13 +16,14 @@ from autograder.records.ledger import Ledger
 Link = tuple[Author, Author, list[Evidence]]
 Borrowing = tuple[Author, list[Evidence]]
 
-# Another kind of evidence, such as a personal key that is shared or published, is one more search.
 BETWEEN_AUTHORS: list[Callable[[list[Author], Material], Iterable[Link]]] = [
     compare_authors,
     compare_whole_texts,
+    shared_keys,
 ]
 FROM_PUBLISHED: list[Callable[[list[Author], Material], Iterable[Borrowing]]] = [
-    compare_with_solutions
+    compare_with_solutions,
+    published_keys,
 ]
 
 

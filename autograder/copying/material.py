@@ -8,7 +8,7 @@ from autograder.cells import read_cells
 from autograder.copying.passages import Passage, read_passages
 from autograder.places import PACKAGED
 from autograder.records.ledger import Ledger
-from autograder.rubric import Mistake
+from autograder.rubric import Key, Mistake
 
 
 @dataclass(frozen=True)
@@ -17,6 +17,7 @@ class Material:
     given: frozenset[str]  # the runs of the text, the stubs and the hints
     foreseen: frozenset[str]  # those, and the runs of all answers that the instructor wrote
     solutions: list[Passage]
+    key_names: frozenset[str] = frozenset()
 
 
 def read_material(ledger: Ledger) -> Material:
@@ -26,7 +27,7 @@ def read_material(ledger: Ledger) -> Material:
         for cell in (*template.cells, *template.earlier)
     ]
     solved = [*_source_answers(ledger)]
-    hints, usual = [], []
+    hints, usual, key_names = [], [], set()
     for folder in (ledger.course.solutions, PACKAGED / "solutions"):
         authored = Assignment(folder / f"{ledger.assignment}.py")
         if not authored.path.exists():
@@ -35,13 +36,15 @@ def read_material(ledger: Ledger) -> Material:
             is_answer = answered_name(cell) or "question" in cell.metadata
             (solved if is_answer else handed_out).append((cell.source, cell.cell_type == "code"))
         for name, exercise in authored.exercises.items():
+            key_names |= {name} if isinstance(exercise, Key) else set()
             hints += [(hint, is_code) for hint in exercise.hints for is_code in (False, True)]
             answers: list[str | Mistake] = [*exercise.right, *exercise.mistakes]
             usual += [(authored.answer_cell(name, answer), True) for answer in answers]
     lines = frozenset(line.strip() for text, _ in handed_out for line in text.splitlines())
     given = _runs(_passages([*handed_out, *hints], frozenset()))
     solutions = _passages(solved, lines)
-    return Material(lines, given, given | _runs([*solutions, *_passages(usual, lines)]), solutions)
+    foreseen = given | _runs([*solutions, *_passages(usual, lines)])
+    return Material(lines, given, foreseen, solutions, frozenset(key_names))
 
 
 def _source_answers(ledger: Ledger) -> Iterator[tuple[str, bool]]:

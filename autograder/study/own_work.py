@@ -13,6 +13,7 @@ from autograder.grading.submission import grade_intake, launcher_for
 from autograder.places import PACKAGED
 from autograder.results import StudentResult
 from autograder.sandbox.launcher import Policy, can_confine
+from autograder.study.editions import with_its_edition
 from autograder.study.nearby import files_near
 from autograder.study.workspace import packaged_data, packaged_notebooks
 
@@ -24,8 +25,6 @@ class OwnWork:
     assignment: str  # empty if the file is none of the course's notebooks
     result: StudentResult
     started: bool = False
-    written: int = 0
-    questions: int = 0
 
 
 @cache
@@ -72,10 +71,9 @@ def grade_own(path: Path, score_only: bool = False) -> OwnWork:
         )
     name, found = next(iter(intake.notebooks.items()))
     template = next(template for template in _templates() if template.name == name)
-    questions = [cell.grade_id for cell in template.cells if cell.is_answer and cell.points]
-    work = OwnWork(
-        name, StudentResult(Job(name, [template]).max_score), bool(found.answers), 0, len(questions)
-    )
+    template = with_its_edition(template, found.cells)
+    is_started = any(c.text in found.answers and c not in template.earlier for c in found.cells)
+    work = OwnWork(name, StudentResult(Job(name, [template]).max_score), is_started)
     if score_only and not work.started:
         return work
     # Its own name needs no remark, and nor do the assignments that it is not.
@@ -85,6 +83,5 @@ def grade_own(path: Path, score_only: bool = False) -> OwnWork:
     intake = take_in(alone, [template], limits)
     code = "\n".join(c.source for c in found.cells if c.kind == "code" and c.text in found.answers)
     add_files(intake, intake.data | files_near(path, code, limits), [template])
-    graded = grade_intake(_job(name, catalogue=not score_only), intake)
-    answers = graded.notebooks[name].answers if graded.notebooks else {}
-    return replace(work, result=graded.result, written=sum(bool(answers.get(q)) for q in questions))
+    job = replace(_job(name, catalogue=not score_only), templates=[template])
+    return replace(work, result=grade_intake(job, intake).result)

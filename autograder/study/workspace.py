@@ -1,8 +1,10 @@
 """A learner's work folder. Nothing in it is ever overwritten."""
 
+import hashlib
 import json
-import shutil
 from pathlib import Path
+
+import nbformat
 
 from autograder.course import TEMPLATES
 from autograder.files import write_atomically
@@ -19,22 +21,40 @@ def fill_workspace(folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     for notebook in packaged_notebooks():
         if not (folder / notebook.name).exists():
-            shutil.copyfile(notebook, folder / notebook.name)
+            write_atomically(folder / notebook.name, nbformat.writes(study_copy(notebook)))
         _add_data(notebook.stem, folder)
     if not (folder / START_PAGE).exists():
         write_atomically(folder / START_PAGE, _start_page())
 
 
-def write_worked_solution(assignment_id: str, folder: Path) -> Path:
-    import nbformat
+def study_copy(packaged: Path) -> nbformat.NotebookNode:
+    """With links to its neighbours and the start page, which a class's bundle may not hold."""
+    notebook, paths = nbformat.read(packaged, as_version=4), packaged_notebooks()
+    at = paths.index(packaged)
+    links = [f"[← {title_of(path)}]({path.name})" for path in paths[:at][-1:]]
+    links.append(f"[Start page]({START_PAGE})")
+    links += [f"[{title_of(path)} →]({path.name})" for path in paths[at + 1 :][:1]]
+    text = " · ".join(links)
+    # As every given cell is named, so that a later edition knows it for ours.
+    name = hashlib.sha256(text.encode()).hexdigest()[:10]
+    top, bottom = (nbformat.v4.new_markdown_cell(text, id=each) for each in (name, f"{name}-"))
+    notebook.cells = [top, *notebook.cells, bottom]
+    return notebook
 
+
+def write_worked_solution(assignment_id: str, folder: Path) -> Path:
     from autograder.authoring.assignment import find_assignments
     from autograder.authoring.notebooks import worked_notebook
 
     (assignment,) = find_assignments(PACKAGED / "solutions", (Path(assignment_id).stem,))
     path = folder / "worked" / f"{assignment.id}.ipynb"
     if not path.exists():
-        write_atomically(path, nbformat.writes(worked_notebook(assignment)))
+        worked = worked_notebook(assignment)
+        banner = (
+            f"> **This is the worked solution.** Your own work is in [{path.name}](../{path.name})."
+        )
+        worked.cells[0].source = f"{banner}\n\n{worked.cells[0].source}"
+        write_atomically(path, nbformat.writes(worked))
     _add_data(assignment.id, path.parent)
     return path
 
@@ -58,15 +78,11 @@ def _start_page() -> str:
 
     from autograder.authoring.notebooks import KERNEL
 
-    links = [
-        f"{n}. [{_title(path)}]({path.name})" for n, path in enumerate(packaged_notebooks(), 1)
-    ]
-    text = (TEMPLATES / "start.md").read_text(encoding="utf-8")
-    page = jupytext.reads(text.replace("<!-- assignments -->", "\n".join(links)), fmt="md")
+    page = jupytext.reads((TEMPLATES / "start.md").read_text(encoding="utf-8"), fmt="md")
     page.metadata = {"kernelspec": KERNEL}
     return jupytext.writes(page, fmt="ipynb")
 
 
-def _title(path: Path) -> str:
+def title_of(path: Path) -> str:
     heading = "".join(json.loads(path.read_bytes())["cells"][0]["source"]).splitlines()[0]
     return heading.lstrip("#.0123456789 ")

@@ -11,14 +11,14 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from classroom_support import exported
-from marking_support import STOPWATCH, A, hand_in_class, mark_next, marking
+from marking_support import STOPWATCH, hand_in_class, mark_next, marking
 from playwright.sync_api import expect, sync_playwright
-from support import grade, run_course
+from support import grade, init_short_course
 
 from autograder.course import Course
 
 with tempfile.TemporaryDirectory() as folder, sync_playwright() as driver:
-    run_course("init", folder, A)
+    init_short_course(folder)
     course, size = Course.open(Path(folder)), int(sys.argv[1]) if len(sys.argv) > 1 else 300
     hand_in_class(course, size)
     grade(course)

@@ -21,13 +21,13 @@ def timed(label, root):
 
 def main(size):
     from played_class import enrol
-    from support import run_course
+    from support import init_short_course
 
     from autograder.course import Course
 
     with tempfile.TemporaryDirectory() as scratch:
         root = Path(scratch, "course")
-        run_course("init", root, "01_logistic")
+        init_short_course(root)
         pairs, borrowers = enrol(Course.open(root), size)
         timed("First run, which also files the work", root)
         timed("Second run", root)

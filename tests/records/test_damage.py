@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 from classroom_support import A, do, edit, exported, mark, snapshot, standing
-from support import grade, hand_in, nbgrader, run_course, submission
+from support import grade, hand_in, init_short_course, nbgrader, run_course, submission
 
 from autograder.course import Course
 
@@ -77,7 +77,7 @@ def test_damaged_records_name_their_backup_and_the_gradebook_fills_the_gap(grade
 
 @pytest.mark.parametrize("name", ["ML [2027]", "ML? #1 100%3F"])
 def test_a_course_s_folder_may_have_any_name(tmp_path, name):
-    run_course("init", tmp_path / name, A)
+    init_short_course(tmp_path / name)
     course = Course.open(tmp_path / name)
     hand_in(course, "a", submission())
     assert grade(course)["a"]["score"] == 15

@@ -1,0 +1,142 @@
+"""How far a learner is, for `course status` and the start page."""
+
+import json
+import re
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field
+from importlib.metadata import version
+from pathlib import Path
+
+import nbformat
+
+from autograder.cells import read_cells
+from autograder.files import digest_of, write_atomically
+from autograder.grading.submission import release_launcher
+from autograder.study.own_work import grade_own
+from autograder.study.self_marking import own_mark, written_answers
+from autograder.study.workspace import START_PAGE, packaged_notebooks, title_of
+from lecture_lib import messages
+from lecture_lib.lab import PRIVATE
+
+PROGRESS_CELL = "from autograder.study.progress import show_progress\n\nshow_progress()"
+BAR = 10  # characters
+
+
+@dataclass
+class Graded:
+    failure: str = ""
+    started: bool = False
+    score: float = 0
+    max_score: float = 0
+    statuses: dict[str, str] = field(default_factory=dict)  # of the exercises that carry points
+    written: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass
+class Progress:
+    packaged: Path
+    graded: Graded
+    marks: dict[str, dict[str, float]]  # by question, of those that the learner has marked
+
+    @property
+    def to_do(self) -> list[str]:
+        """Exercises first."""
+        graded = self.graded
+        exercises = [name for name, status in graded.statuses.items() if status != "passed"]
+        return exercises + [name for name, text in graded.written.items() if not text]
+
+    @property
+    def to_review(self) -> list[str]:
+        tried = ("partial", "failed", "timeout")
+        exercises = [name for name, status in self.graded.statuses.items() if status in tried]
+        return exercises + [name for name, m in self.marks.items() if m["points"] < m["out_of"]]
+
+    @property
+    def on_questions(self) -> str:
+        written, marks = self.graded.written, self.marks.values()
+        text = f"{sum(map(bool, written.values()))} of {len(written)} questions answered"
+        points = f"{sum(m['points'] for m in marks):g} of {sum(m['out_of'] for m in marks):g}"
+        return f"{text} (self-marked {points})" if marks else text
+
+
+def progress_in(folder: Path) -> list[Progress]:
+    found = []
+    for packaged in packaged_notebooks():
+        graded = _graded(folder / packaged.name, packaged)
+        marks = {name: own_mark(folder, name, text) for name, text in graded.written.items()}
+        found.append(Progress(packaged, graded, {name: m for name, m in marks.items() if m}))
+    release_launcher()
+    return found
+
+
+def _graded(path: Path, packaged: Path) -> Graded:
+    """A notebook is graded again only when it, a module beside it or the course has changed."""
+    if not path.exists():
+        return Graded()
+    modules = (module.read_bytes() for module in sorted(path.parent.glob("*.py")))
+    state = digest_of(
+        version("classifier-course"), packaged.read_bytes(), path.read_bytes(), *modules
+    )
+    stored = path.parent / PRIVATE / "progress" / f"{path.stem}.json"
+    with suppress(OSError, ValueError, KeyError, TypeError):
+        return Graded(**json.loads(stored.read_bytes())[state])
+    graded = _grade(path, packaged)
+    with suppress(OSError):
+        write_atomically(stored, json.dumps({state: asdict(graded)}))
+    return graded
+
+
+def _grade(path: Path, packaged: Path) -> Graded:
+    work = grade_own(path, score_only=True)
+    result = work.result
+    if result.failure or not work.started:
+        return Graded(result.failure)
+    statuses = {name: e.status for name, e in result.exercises.items() if e.max_score}
+    written = written_answers(path, packaged)
+    return Graded("", True, result.score or 0, result.max_score, statuses, written)
+
+
+def progress_table(folder: Path) -> str:
+    rows = ["| Assignment | Automatic points | Written | To review |", "|:--|:--|:--|:--|"]
+    next_step = ""
+    for each in progress_in(folder):
+        graded, name = each.graded, each.packaged.name
+        link, places = f"[{title_of(each.packaged)}]({name})", _places(each.packaged)
+        if graded.started:
+            full = round(BAR * graded.score / graded.max_score)
+            points = f"{'█' * full}{'░' * (BAR - full)} {graded.score:g} of {graded.max_score:g}"
+            review = ", ".join(places[task] for task in each.to_review)
+            rows.append(f"| {link} | {points} | {each.on_questions} | {review} |")
+            next_step = next_step or (f"{places[each.to_do[0]]} in {link}" if each.to_do else "")
+        else:
+            rows.append(f"| {link} | {'cannot be read' if graded.failure else 'not started'} | | |")
+            next_step = next_step or f"[begin {title_of(each.packaged)}]({name})"
+    heading = f"**Next step:** {next_step}" if next_step else "**You have finished the course.**"
+    return "\n".join([heading, "", *rows])
+
+
+def _places(packaged: Path) -> dict[str, str]:
+    """A link to each task. The notebook's points table has them, in the order of its cells."""
+    cells = read_cells(packaged.read_bytes())
+    links = re.findall(r"\| \[(.+?)\]\((#\S*)\) \|", cells[0].source)
+    tasks = [cell.grade_id for cell in cells if cell.points]
+    return {task: f"[{text}]({packaged.name}{at})" for task, (text, at) in zip(tasks, links)}
+
+
+def show_progress() -> None:
+    messages.show_markdown(progress_table(Path()))
+
+
+def refresh_start_page(folder: Path) -> None:
+    """Only its progress cell is touched, and is added if the page is from an earlier release."""
+    path = folder / START_PAGE
+    try:
+        page = nbformat.read(path, as_version=4)
+    except ValueError:
+        return
+    cell = next((cell for cell in page.cells if cell.source == PROGRESS_CELL), None)
+    if cell is None:
+        page.cells.insert(1, cell := nbformat.v4.new_code_cell(PROGRESS_CELL))
+    shown = {"text/markdown": progress_table(folder)}
+    cell.outputs = [nbformat.v4.new_output("display_data", data=shown)]
+    write_atomically(path, nbformat.writes(page))
