@@ -110,8 +110,9 @@ def ready(*functions: Function) -> bool:
     awaited.clear()
     for suite, answers in exercises if not waiting else ():
         awaited.update([suite.name, *answers.describe(suite.name).functions])
-        if not suite.form:
-            adapt(suite, answers)
+        for each in () if suite.form else (*_helpers(suite, answers), suite):
+            as_written(each.name, answers.namespace)
+            adapt(each, answers)
     return not waiting
 
 

@@ -112,7 +112,7 @@ def _points_table(assignment: Assignment) -> str:
             for level, heading in re.findall(r"^(##+) (.+)", cell.source, re.MULTILINE):
                 section = heading if level == "##" else section
         if (name := checked_name(cell)) and assignment.exercises[name].points:
-            rows.append((section, _linked(f"`{name}`", heading), assignment.exercises[name].points))
+            rows.append((section, _linked(name, heading), assignment.exercises[name].points))
         elif "question" in cell.metadata:
             questions += 1
             task = _linked(f"Question {questions} (written)", heading)

@@ -104,7 +104,7 @@ def progress_table(folder: Path) -> str:
         link, places = f"[{title_of(each.packaged)}]({name})", _places(each.packaged)
         if graded.started:
             full = round(BAR * graded.score / graded.max_score)
-            points = f"{'█' * full}{'░' * (BAR - full)} {graded.score:g} of {graded.max_score:g}"
+            points = f"{'█' * full}{'░' * (BAR - full)} {graded.score:g}&nbsp;of&nbsp;{graded.max_score:g}"
             review = ", ".join(places[task] for task in each.to_review)
             rows.append(f"| {link} | {points} | {each.on_questions} | {review} |")
             next_step = next_step or (f"{places[each.to_do[0]]} in {link}" if each.to_do else "")

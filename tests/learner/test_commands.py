@@ -98,8 +98,8 @@ def test_progress_counts_no_banana_and_links_to_the_next_step(tmp_path, started)
     run_course("lab")
     page = nbformat.read("work/start.ipynb", as_version=4)
     table = page.cells[1].outputs[0].data["text/markdown"]
-    assert table.startswith(f"**Next step:** [`sigmoid`]({A}.ipynb#Exercise:-sigmoid)")
-    assert "18.6 of 19" in table and page.cells[-1].source == "My notes"
+    assert table.startswith(f"**Next step:** [sigmoid]({A}.ipynb#Exercise:-sigmoid)")
+    assert "18.6&nbsp;of&nbsp;19" in table and page.cells[-1].source == "My notes"
 
 
 def test_a_notebook_of_the_first_release_is_carried_into_todays(tmp_path, started):

@@ -173,9 +173,9 @@ def test_from_a_wrong_gradient_to_a_boundary_and_back_another_day(page):
 
 def test_predicting_marking_ones_own_answer_and_finding_ones_way(page, tmp_path):
     assert "Validate" not in page.inner_text("body") and "Nbgrader" not in page.inner_text("body")
-    reason = page.get_by_text("the classes overlap as much as").first
+    reason = page.locator("details blockquote").filter(has_text="overlap as much as")
     playwright.expect(reason).to_be_hidden()
-    page.get_by_text("Fewer mistakes of both kinds").first.click()
+    page.locator("summary").filter(has_text="Fewer mistakes of both kinds").click()
     playwright.expect(reason).to_be_visible()
     photograph(page, "prediction")
 
@@ -190,9 +190,8 @@ def test_predicting_marking_ones_own_answer_and_finding_ones_way(page, tmp_path)
     playwright.expect(first).to_contain_text("Answer first")
     written = page.locator(".jp-MarkdownCell:visible").filter(has_text="YOUR ANSWER HERE").nth(1)
     written.locator(".jp-RenderedMarkdown").dblclick()
-    page.keyboard.press("Control+A")
-    page.keyboard.insert_text(
-        "Log loss costs about 10 and 9, but squared error is nearly flat there."
+    type_over(
+        page, written, "Log loss costs about 10 and 9, but squared error is nearly flat there."
     )
     save(page)
     run(page, second)
