@@ -6,29 +6,27 @@
 # and their products two at a time would already make 4.7 million features.
 # **Can we train a classifier on infinitely many features, without computing a single one of them?**
 #
-# We can, and you will write every part of it, the solver included. By the end you will be able to
+# We can, and you will write every part of it. Allow four hours, in two sittings of about two:
 #
-# - use Lagrange multipliers to turn a constrained problem into its dual,
-# - derive the dual of the support vector machine (SVM), solve it, and prove that you have,
-# - replace dot products by a kernel, and tell a kernel from an impostor,
-# - write SMO, the algorithm inside the standard SVM library, and match that library on real images.
+# - **First sitting, sections 1 to 6.** Use Lagrange multipliers to derive the dual of the support
+#   vector machine (SVM), solve it, and prove that you have.
+# - **Second sitting, sections 7 to 11.** Replace dot products by a kernel, write SMO, the algorithm
+#   inside the standard SVM library, and match that library on real images.
 #
-# Allow four hours, best taken in two sittings with a break after section 5. You need the margin, the
-# slack and $C$ from assignment 4. Nothing is assumed about constrained optimisation.
+# You need the margin, the slack and $C$ from assignment 4, and nothing about constrained optimisation.
 #
 # <!-- points -->
 #
-# As before, `check(name)` tests an answer and `hint(name)` helps. Loops pass the checks, but the
-# pictures call your functions thousands of times, so this time it pays to use matrix products.
+# As before, `check(name)` tests an answer and `hint(name)` helps. The pictures call your functions
+# thousands of times, so matrix products pay.
 
 # %%
-import time
 from collections.abc import Callable
 
 import numpy as np
 from scipy.optimize import minimize
 
-from lecture_lib import check, hint, plots, ready, slider
+from lecture_lib import check, hint, own_loss, plots, ready, remembered, review, slider
 from lecture_lib.images import load_images
 from lecture_lib.lessons import kernel_svm as lesson
 
@@ -65,11 +63,15 @@ photos.show(range(20), "The two classes that we want to tell apart")
 #
 # $$D(\alpha) \le L(w, \alpha) \le P(w).$$
 #
-# Every price gives a lower bound on the best cost. The **dual problem** is to find the highest of
-# these bounds: maximise $D(\alpha)$ subject to $\alpha \ge 0$.
+# Every price gives a lower bound on the best cost. The **dual problem** is to find the highest:
+# maximise $D(\alpha)$ subject to $\alpha \ge 0$. What is left, $P - D$, is the **duality gap**.
 #
-# **Predict.** With the wall at 1.5, which price makes the lowest point of $L$ land exactly on the
-# wall? What is the best price when the wall is at $-1$, out of the way?
+# **Predict.** With the wall at 1.5, the best price is 1.5. What is it with the wall at $-1$?
+# Answer, and then try both.
+#
+# - [ ] $-1$ :: That would drag $w$ back to the wall. A price may not be negative.
+# - [x] $0$ :: A rule that nobody wants to break needs no fine.
+# - [ ] $1$ :: That pays $w$ to retreat from a wall that it never touched, and $D$ falls to $-1.5$.
 
 # %% tags=["demo"]
 def draw_fine(left: plots.Axes, right: plots.Axes, wall: float = 1.5, alpha: float = 0.5) -> None:
@@ -78,12 +80,11 @@ def draw_fine(left: plots.Axes, right: plots.Axes, wall: float = 1.5, alpha: flo
 
 slider(draw_fine, panels=2, wall=[-1.0, -0.5, 0.5, 1.0, 1.5, 2.0], alpha=np.arange(0, 3.1, 0.25))
 
-# %% [markdown]
+# %% [markdown] tags=["reveal"]
 # At too low a price it pays to trespass, and at too high a price it pays to retreat for the refund.
-# At $\alpha = 1.5$ the lowest point of $L$ is on the wall, and $D$ has risen all the way to the best
-# cost. The **duality gap** $P - D$ has closed, so solving the dual has solved the primal. With the
-# wall at $-1$ the gap closes at $\alpha = 0$: a rule that nobody wants to break needs no fine.
-#
+# At the best price the lowest point of $L$ is the best allowed $w$, and the gap closes.
+
+# %% [markdown]
 # The same recipe works with many variables and many constraints $c_i(w) \ge 0$. Give each
 # constraint its own multiplier, and form $L = P(w) - \sum_i \alpha_i c_i(w)$. If $P$ is convex and
 # the constraints are linear, as all of ours will be, the gap always closes (a theorem that we take
@@ -137,8 +138,7 @@ slider(draw_fine, panels=2, wall=[-1.0, -0.5, 0.5, 1.0, 1.5, 2.0], alpha=np.aran
 #
 # Its slope in $\xi_i$ is zero when $\mu_i = C - \alpha_i$, and then these terms vanish, leaving the
 # same $D$. All that remains of them is $\mu_i \ge 0$, which means $\alpha_i \le C$. No price can
-# exceed $C$, because at that price a sample can buy slack. (This needs the *summed* slack. A cost
-# that counted the samples with slack would not be convex, and does not have this dual.)
+# exceed $C$, because at that price a sample can buy slack.
 #
 # We have reached the **Wolfe dual** of the SVM. The hard margin is the case $C = \infty$.
 #
@@ -166,35 +166,12 @@ def dual_objective(alpha: np.ndarray, K: np.ndarray, y: np.ndarray) -> float:
 check(dual_objective)
 
 # %% [markdown]
-# The three points of assignment 4 are few enough to see the whole problem:
-# $x_1 = (0, 0)$ in class $-1$, and $x_2 = (2, 2)$ and $x_3 = (3, 3)$ in class $+1$, with a hard
-# margin. The balance says $\alpha_1 = \alpha_2 + \alpha_3$,
-# so we can draw $D$ over $\alpha_2$ and $\alpha_3$.
-#
-# **Predict.** Sketch the three points and the widest margin. Which point does not touch it? What
-# must its multiplier be?
-
-# %% tags=["demo"]
-X_three, y_three = np.array([[0.0, 0], [2, 2], [3, 3]]), np.array([-1, 1, 1])
-K_three = X_three @ X_three.T
-
-if ready(dual_objective):
-    lesson.plot_three_points(lambda alpha: dual_objective(alpha, K_three, y_three))
-
-# %% [markdown]
-# The highest point is on the edge, at $\alpha = (1/4, 1/4, 0)$. The third sample hides behind the
-# second, so its wall is never touched and its price is 0. You can confirm the rest by hand: with
-# $\alpha_3 = 0$, $D = 2\alpha_2 - 4\alpha_2^2$, which peaks at $\alpha_2 = 1/4$.
-#
-# To climb $D$ with more samples we need its gradient. In the double sum, $\alpha_i$ appears once in
-# each of the two positions. As $K$ is symmetric, the two contributions are equal and cancel the half:
-#
-# $$\frac{\partial D}{\partial \alpha_i} = 1 - y_i \sum_j \alpha_j y_j K_{ij}.$$
-#
-# The sum is $w^\top x_i$, the score of sample $i$ without the bias. So, the bias apart, a price
-# wants to rise when its sample falls short of the margin.
+# To climb $D$ we need its gradient.
 #
 # ### Exercise: `dual_gradient`
+#
+# Work out $\partial D / \partial \alpha_i$ on paper first. Take care with the double sum: $\alpha_i$
+# appears in both positions, and $K$ is symmetric. If in doubt, write it out for $m = 2$.
 
 # %%
 def dual_gradient(alpha: np.ndarray, K: np.ndarray, y: np.ndarray) -> np.ndarray:
@@ -211,20 +188,24 @@ def dual_gradient(alpha: np.ndarray, K: np.ndarray, y: np.ndarray) -> np.ndarray
 check(dual_gradient)
 
 # %% [markdown]
-# **Predict.** The arrows will show which way is uphill. Would following them lead you to the star?
+# The three points of assignment 4 are few enough to see the whole problem: $x_1 = (0, 0)$ in class
+# $-1$, and $x_2 = (2, 2)$ and $x_3 = (3, 3)$ in class $+1$, with a hard margin. The balance says
+# $\alpha_1 = \alpha_2 + \alpha_3$, so we can draw $D$ over $\alpha_2$ and $\alpha_3$. The arrows point uphill.
 
 # %% tags=["demo"]
+X_three, y_three = np.array([[0.0, 0], [2, 2], [3, 3]]), np.array([-1, 1, 1])
+K_three = X_three @ X_three.T
+
 if ready(dual_objective, dual_gradient):
     lesson.plot_three_points(
         lambda alpha: dual_objective(alpha, K_three, y_three),
         lambda alpha: dual_gradient(alpha, K_three, y_three),
     )
-    print("gradient at the star:", np.asarray(dual_gradient(np.array([0.25, 0.25, 0]), K_three, y_three)))
 
 # %% [markdown]
-# The arrows lead up to a ridge, and the ridge keeps rising as it leaves the picture, towards a
-# negative $\alpha_3$. Even at the star the gradient is not zero. Plain gradient steps would leave
-# the box and upset the balance, so we need a solver that knows about constraints.
+# The star is at $\alpha = (1/4, 1/4, 0)$. The third sample hides behind the second, so its wall is
+# never touched and its price is 0. The ridge still rises as it leaves the box, so plain gradient
+# steps will not do. We need a solver that knows about constraints.
 #
 # ## 3. Solving the dual
 #
@@ -275,31 +256,10 @@ def solve_dual(K: np.ndarray, y: np.ndarray, C: float) -> np.ndarray:
 check(solve_dual)
 
 # %% [markdown]
-# These multipliers are the pushes that you met in assignment 4, and the samples with $\alpha_i > 0$ are
-# the **support vectors**. We find them for 60 of the tumours of assignment 1, with $C = 1$. Throughout,
-# blue circles are class $-1$ (here, benign), orange triangles are class $+1$, and support vectors are
-# ringed.
-#
-# **Predict.** Will they be the most typical tumours of each class, or the most doubtful?
-
-# %% tags=["demo"]
-X_tumour, y_tumour = lesson.tumours()
-K_tumour = X_tumour @ X_tumour.T
-
-if ready(solve_dual):
-    alpha_tumour = np.asarray(solve_dual(K_tumour, y_tumour, 1.0))
-    left, right = plots.panels(2)
-    lesson.plot_tumours(left, X_tumour, y_tumour, alpha_tumour)
-    lesson.plot_multipliers(right, alpha_tumour, y_tumour, 1.0)
-
-# %% [markdown]
-# They lie along the frontier between the classes. Most multipliers are not just small but zero: the
-# solution is **sparse**. An SVM is defined by its hardest cases, and not by the centres of the classes.
-#
 # ## 4. From multipliers back to a classifier
 #
-# Stationarity has already told us the weights: $w = \sum_i \alpha_i y_i x_i$. Only the support
-# vectors contribute to the sum.
+# These multipliers are the pushes that you met in assignment 4, and the samples with $\alpha_i > 0$ are
+# the **support vectors**. Only they contribute to the weights, which stationarity gave us in section 2.
 #
 # ### Exercise: `primal_weights`
 
@@ -317,19 +277,13 @@ def primal_weights(alpha: np.ndarray, X: np.ndarray, y: np.ndarray) -> np.ndarra
 # %%
 check(primal_weights)
 
-# %% [markdown]
-# **Predict.** Work out $w$ for the three points. What is their primal cost $\frac12\|w\|^2$, and
-# where have you seen that number?
-
 # %% tags=["demo"]
-if ready(dual_objective, solve_dual, primal_weights):
-    alpha_three = np.asarray(solve_dual(K_three, y_three, np.inf))
-    w_three = np.asarray(primal_weights(alpha_three, X_three, y_three))
-    print("alpha:", np.abs(alpha_three).round(4), "  w:", w_three.round(4))
-    print(f"primal cost {w_three @ w_three / 2:.4f}, dual objective {dual_objective(alpha_three, K_three, y_three):.4f}")
+if ready(solve_dual, primal_weights):
+    w_three = primal_weights(solve_dual(K_three, y_three, np.inf), X_three, y_three)
+    print(f"three points: w = {w_three.round(3)}, primal cost {w_three @ w_three / 2:.3f}")
 
 # %% [markdown]
-# With $w = (1/2, 1/2)$ the cost is $1/4$, the height of the star. The gap has closed.
+# The cost is $1/4$, the height of the star. The gap has closed.
 #
 # The bias dropped out of the dual, so we must recover it from complementary slackness. Each sample
 # has two constraints, and for each of them price times room to spare is zero:
@@ -344,9 +298,6 @@ if ready(dual_objective, solve_dual, primal_weights):
 # | $\alpha_i = 0$ | $y_i f(x_i) \ge 1$ | safely outside the margin, or on its edge |
 # | $0 < \alpha_i < C$, a **free** support vector | $y_i f(x_i) = 1$ | exactly on the edge |
 # | $\alpha_i = C$ | $y_i f(x_i) \le 1$ | inside the margin or misclassified, or on the edge |
-#
-# So a sample with slack must have $\alpha_i = C$, though one with $\alpha_i = C$ need not have
-# slack. Only with a hard margin are all the support vectors sure to lie on the edge.
 #
 # Now ask each sample which bias would put it exactly on the edge. Since $y_i = \pm 1$,
 # $y_i f(x_i) = 1$ means $f(x_i) = y_i$, so its **request** is
@@ -395,47 +346,9 @@ def svm_bias(alpha: np.ndarray, K: np.ndarray, y: np.ndarray, C: float) -> float
 check(svm_bias)
 
 # %% [markdown]
-# On the left are the tumours' requests. On the right is assignment 4's problem with one feature:
-# $x = 0$ in class $-1$, and $x = 1$ and $x = 3$ in class $+1$, with $C = 0.1$. Its solution is
-# $\alpha = (0.1, 0.1, 0)$, so $w = 0.1$ and no vector is free. We plot its primal cost for every $b$.
-#
-# **Predict.** Work out the three requests of the small problem. Which are floors, and which biases
-# are optimal?
-
-# %% tags=["demo"]
-if ready(dual_gradient, solve_dual, svm_bias):
-    left, right = plots.panels(2)
-    b_tumour = svm_bias(alpha_tumour, K_tumour, y_tumour, 1.0)
-    lesson.plot_requests(left, alpha_tumour, y_tumour * dual_gradient(alpha_tumour, K_tumour, y_tumour), y_tumour)
-    left.axhline(b_tumour, color=plots.RED)
-    left.set_title(f"Tumours: your b is {b_tumour:.3f}")
-
-    x_line = np.array([0.0, 1, 3])
-    K_line = np.outer(x_line, x_line)
-    b_line = svm_bias(np.asarray(solve_dual(K_line, y_three, 0.1)), K_line, y_three, 0.1)
-    biases = np.linspace(0.3, 1.3, 21)
-    right.plot(biases, [0.1**2 / 2 + 0.1 * lesson.total_slack(y_three, 0.1 * x_line + b) for b in biases])
-    right.axvline(b_line, color=plots.RED)
-    right.set(xlabel="bias b", ylabel="primal cost", title=f"No free vector: your b is {b_line:.3f}")
-
-    print(f"the three points of section 2: b = {svm_bias(np.array([0.25, 0.25, 0]), K_three, y_three, np.inf):.3f}")
-
-# %% [markdown]
-# The free tumours, between the two ends, all request the same bias. The requests at $\alpha = C$ are
-# scattered, which is why they must stay out of the mean. In the small problem the floors are $-1$ and
-# $0.7$ and the ceiling is $0.9$, and the cost is indeed flat from 0.7 to 0.9. An SVM's $w$ is always
-# unique, but its $b$ may not be.
-#
-# For the three points of section 2, $b = -1$. With a hard margin you can read that off the picture:
-# the boundary passes halfway between any two support vectors $x_+$ and $x_-$ of opposite classes, so
-# $b = -\frac12 w^\top(x_+ + x_-)$. With a soft margin this shortcut is safe only if both are free.
-#
 # To classify a new sample $x$, we do not even need $w$. Put its formula into the score:
 #
 # $$f(x) = \sum_i \alpha_i y_i\,(x_i^\top x) + b.$$
-#
-# The new sample is compared with each support vector by a dot product. The results are weighted by
-# $\alpha_i y_i$ and added up, and the sign of the total is the class.
 #
 # ### Exercise: `decision_function`
 
@@ -455,19 +368,23 @@ def decision_function(alpha: np.ndarray, b: float, K_new: np.ndarray, y: np.ndar
 check(decision_function)
 
 # %% [markdown]
-# That completes an SVM. The function `train` below joins your pieces, and we use it from now on.
-# Its argument `kernel(A, B)` returns the dot products of the rows of `A` with the rows of `B`.
+# That completes an SVM, and `train` joins your pieces. Its argument `kernel(A, B)` returns the dot
+# products of the rows of `A` with the rows of `B`. We try it on 60 tumours of assignment 1. Throughout,
+# blue circles are class $-1$, orange triangles are class $+1$, and support vectors are ringed.
 #
-# **Predict.** A smaller $C$ makes slack cheaper and the margin wider. Does that mean more support
-# vectors or fewer?
+# **Predict.** You lower $C$ from 30 to 0.03. What happens to the number of support vectors?
+#
+# - [x] It rises :: Slack is cheaper, so the margin widens and takes in more samples.
+# - [ ] It falls :: Each multiplier is capped lower, but a small multiplier is not a zero one.
+# - [ ] It stays the same :: Which samples reach the margin depends on its width, and that depends on $C$.
 
 # %% tags=["demo"]
 def train(kernel: Callable, X: np.ndarray, y: np.ndarray, C: float) -> tuple[np.ndarray, Callable]:
     """The multipliers, and a function that scores new samples."""
-    K = np.asarray(kernel(X, X))
-    alpha = np.asarray(solve_dual(K, y, C))
+    K = kernel(X, X)
+    alpha = solve_dual(K, y, C)
     b = svm_bias(alpha, K, y, C)
-    return alpha, lambda new: np.asarray(decision_function(alpha, b, np.asarray(kernel(new, X)), y))
+    return alpha, lambda new: decision_function(alpha, b, kernel(new, X), y)
 
 
 def linear(A: np.ndarray, B: np.ndarray) -> np.ndarray:
@@ -480,14 +397,17 @@ def draw_tumours(left: plots.Axes, right: plots.Axes, C: float = 1) -> None:
     lesson.plot_multipliers(right, alpha, y_tumour, C)
 
 
+X_tumour, y_tumour = lesson.tumours()
+
 if ready(solve_dual, svm_bias, decision_function):
     tumour_fits = {C: train(linear, X_tumour, y_tumour, C) for C in (0.03, 0.1, 0.3, 1, 3, 10, 30)}
     slider(draw_tumours, panels=2, C=tumour_fits)
 
+# %% [markdown] tags=["reveal"]
+# Every sample inside the dashed margin is a support vector at $C$, and the few free ones sit on the
+# dashed lines. The other multipliers are not just small but zero: the solution is **sparse**.
+
 # %% [markdown]
-# More. Every sample inside the dashed margin is a support vector at $C$, so a wide margin collects
-# many. The free ones, never more than a few here, sit exactly on the dashed lines.
-#
 # ### Question 1
 #
 # You train an SVM on 1,000 samples and get 40 support vectors, some of them free. (a) You delete a
@@ -510,6 +430,9 @@ if ready(solve_dual, svm_bias, decision_function):
 # - 0.5 points: adds that a sample with $\alpha_i = 0$ is classified correctly.
 #
 # Saying just "only support vectors matter" does not meet the first criterion.
+
+# %% tags=["demo"]
+review("leave_one_out")
 
 # %% [markdown]
 # ## 5. How do you know that it is solved?
@@ -547,12 +470,9 @@ def kkt_violation(alpha: np.ndarray, b: float, K: np.ndarray, y: np.ndarray, C: 
 check(kkt_violation)
 
 # %% [markdown]
-# There is a second test, the duality gap. The best possible cost lies between the dual objective
-# $D$ and the primal cost $P = \frac12\|w\|^2 + C\sum_i \xi_i$. So $P - D$ is the most that any further
-# work could gain. We apply both tests to your solution, and to a spoilt one with every multiplier
-# halved, which is still feasible.
-#
-# **Predict.** Plot each $\alpha_i$ against $y_i f(x_i)$. What shape must the points of a solution form?
+# There is a second test, the duality gap. The best possible cost lies between $D$ and the primal cost
+# $P = \frac12\|w\|^2 + C\sum_i \xi_i$, so $P - D$ is the most that further work could gain. We apply
+# both tests to your solution, and to a spoilt one with every multiplier halved.
 
 # %% tags=["demo"]
 def primal_cost(alpha: np.ndarray, b: float, K: np.ndarray, y: np.ndarray, C: float) -> float:
@@ -561,6 +481,8 @@ def primal_cost(alpha: np.ndarray, b: float, K: np.ndarray, y: np.ndarray, C: fl
 
 
 if ready(dual_objective, solve_dual, svm_bias, decision_function, kkt_violation):
+    K_tumour = linear(X_tumour, X_tumour)
+    alpha_tumour = solve_dual(K_tumour, y_tumour, 1.0)
     b = svm_bias(alpha_tumour, K_tumour, y_tumour, 1.0)
     for ax, name, alpha in zip(plots.panels(2), ("Yours", "Halved"), (alpha_tumour, alpha_tumour / 2)):
         violation = kkt_violation(alpha, b, K_tumour, y_tumour, 1.0)
@@ -570,16 +492,13 @@ if ready(dual_objective, solve_dual, svm_bias, decision_function, kkt_violation)
         print(f"{name:7} P = {P:7.3f}   D = {D:7.3f}   gap = {abs(P - D):.3f}")
 
 # %% [markdown]
-# A solution lies on a step: at $C$ to the left of 1, at 0 to the right, and anywhere in between at
-# exactly 1. Each $v_i$ is a point's horizontal distance from that step. Your solution passes both
-# tests and the spoilt one fails both. You have proved an answer optimal with nothing to compare it to.
+# A solution lies on the green step, and each $v_i$ is a point's horizontal distance from it. You have
+# proved an answer optimal with nothing to compare it to.
 #
 # ## 6. More dimensions
 #
-# So far the dual has only given us the straight boundaries of assignment 4 again. No straight line
-# can separate a class from another that surrounds it. As in assignment 2, we can pass the samples
-# through a **feature map** $\phi$ first: the more dimensions they have, the likelier it is that a
-# flat boundary separates them. For a sample with the two features $x_1$ and $x_2$, try
+# No straight line can separate a class from another that surrounds it. As in assignment 2, we can pass
+# the samples through a **feature map** $\phi$ first. For a sample with the two features $x_1$ and $x_2$, try
 #
 # $$\phi(x) = \big(x_1^2,\;\; \sqrt2\,x_1 x_2,\;\; x_2^2\big).$$
 #
@@ -604,24 +523,19 @@ check(quadratic_feature_map)
 
 # %% [markdown]
 # We train your *linear* SVM on the three new features.
-#
-# **Predict.** Its boundary is a plane, $w^\top\phi(x) + b = 0$. Write that out in $x_1$ and $x_2$.
-# What kind of curve is it?
 
 # %% tags=["demo"]
 X_ring, y_ring = lesson.ring()
 
 if ready(solve_dual, primal_weights, svm_bias, decision_function, quadratic_feature_map):
-    lifted = np.asarray(quadratic_feature_map(X_ring))
+    lifted = quadratic_feature_map(X_ring)
     alpha, scores = train(linear, lifted, y_ring, 100.0)
-    w, b = np.asarray(primal_weights(alpha, lifted, y_ring)), svm_bias(alpha, linear(lifted, lifted), y_ring, 100.0)
+    w, b = primal_weights(alpha, lifted, y_ring), svm_bias(alpha, linear(lifted, lifted), y_ring, 100.0)
     ax = lesson.plot_lifted(y_ring, lifted, w, b)
-    lesson.plot_machine(ax, X_ring, y_ring, alpha, lambda P: scores(np.asarray(quadratic_feature_map(P))), "In two dimensions")
+    lesson.plot_machine(ax, X_ring, y_ring, alpha, lambda P: scores(quadratic_feature_map(P)), "In two dimensions")
 
 # %% [markdown]
-# The plane in three dimensions is an ellipse in two. But not every ellipse can be had this way.
-# Since $\phi(-x) = \phi(x)$, opposite points always get the same score, so the curve is always
-# centred on the origin. We will mend that shortly.
+# The plane in three dimensions is an ellipse in two.
 #
 # Now for the $\sqrt2$. The dual needs only dot products, so take the dot product of two mapped
 # samples $x$ and $z$ (from here on, $z$ is a second sample, not a score):
@@ -631,6 +545,10 @@ if ready(solve_dual, primal_weights, svm_bias, decision_function, quadratic_feat
 # **We can get the dot product in the larger space without going there.** Take the ordinary dot
 # product, and square it. For two images that is about 3,000 multiplications in place of 4.7 million.
 #
+# **A good place to stop.** This ends the first sitting. When you come back, click the cell below and
+# choose Run > Run All Above Selected Cell.
+
+# %% [markdown]
 # ## 7. Kernels
 #
 # A **kernel** is a function $k(x, z)$ that equals $\phi(x)^\top\phi(z)$ for some feature map $\phi$.
@@ -642,16 +560,12 @@ if ready(solve_dual, primal_weights, svm_bias, decision_function, quadratic_feat
 # Not one line of your SVM changes. We give up only `primal_weights`, since $w$ lives in the larger
 # space. The dual has $m$ unknowns however many features there are.
 #
-# The plain dot product is the **linear kernel**. For any matrix $A$, $k(x, z) = x^\top A^\top A z$ is
-# a kernel too, with $\phi(x) = Ax$. It stretches and turns the space, but leaves boundaries flat. To
-# bend them, use the **polynomial kernel** of degree $d$, with a constant $c \ge 0$:
+# The plain dot product is the **linear kernel**. To bend the boundary, use the **polynomial kernel**
+# of degree $d$, with a constant $c \ge 0$:
 #
 # $$k(x, z) = (x^\top z + c)^d.$$
 #
-# With $c > 0$, multiplying out gives every monomial of degree up to $d$. For example,
-# $(x^\top z + 1)^2 = 1 + 2\,x^\top z + (x^\top z)^2$, which in two dimensions belongs to the map
-#
-# $$\phi(x) = \big(1,\;\; \sqrt2\,x_1,\;\; \sqrt2\,x_2,\;\; x_1^2,\;\; \sqrt2\,x_1 x_2,\;\; x_2^2\big).$$
+# Section 6 had $d = 2$ and $c = 0$. With $c > 0$, multiplying out gives every monomial of degree up to $d$.
 #
 # ### Exercise: `polynomial_kernel`
 
@@ -670,28 +584,8 @@ def polynomial_kernel(X: np.ndarray, Z: np.ndarray, degree: int, c: float) -> np
 check(polynomial_kernel)
 
 # %% [markdown]
-# First we hold your kernel against the two maps. Then we move the ring away from the origin.
-#
-# **Predict.** Which of $c = 0$ and $c = 1$ can follow it?
-
-# %% tags=["demo"]
-if ready(solve_dual, svm_bias, decision_function, quadratic_feature_map, polynomial_kernel):
-    three = np.asarray(quadratic_feature_map(X_ring))
-    six = np.column_stack([np.ones(len(X_ring)), np.sqrt(2) * X_ring, three])
-    X_moved = X_ring + np.array([0.8, 0.3])
-    for ax, c, features in zip(plots.panels(2), (0, 1), (three, six)):
-        agree = np.allclose(polynomial_kernel(X_ring, X_ring, 2, c), linear(features, features))
-        print(f"c = {c}: equals the dot products of the {features.shape[1]} features: {agree}")
-        alpha, scores = train(lambda A, B, c=c: polynomial_kernel(A, B, 2, c), X_moved, y_ring, 10.0)
-        lesson.plot_machine(ax, X_moved, y_ring, alpha, scores, f"Degree 2, c = {c}")
-
-# %% [markdown]
-# The features $x_1$ and $x_2$, which come with $c = 1$, let the centre move. Higher degrees cost no
-# more to compute, so try a harder shape: two noisy half moons. They are made up, so we can draw 1,000
-# fresh samples to test on.
-#
-# **Predict.** Degree 8 has 45 features for 60 samples. Will it beat the linear kernel on the
-# training samples? On the fresh ones?
+# Higher degrees cost no more to compute. Try three on two noisy half moons, with 60 samples to train on
+# and 1,000 fresh ones to test on.
 
 # %% tags=["demo"]
 X_moon, y_moon = lesson.moons()
@@ -710,9 +604,8 @@ if ready(solve_dual, svm_bias, decision_function, polynomial_kernel):
         ax.set_title(f"Degree {degree}: {accuracies(scores)}")
 
 # %% [markdown]
-# Degree 1, the linear kernel, is too stiff. Degree 8 gets every training sample right by threading a
-# thin margin between them, and does no better than degree 3 on fresh ones. A kernel makes a rich model
-# cheap. It does not make it immune to overfitting.
+# Degree 1 is too stiff. Degree 8 gets every training sample right, and does no better than degree 3 on
+# fresh ones. A kernel makes a rich model cheap, but not immune to overfitting.
 #
 # The most widely used kernel is the **radial basis function (RBF)** kernel, with a width $\sigma$:
 #
@@ -753,8 +646,12 @@ check(rbf_kernel)
 # %% [markdown]
 # On the right is the Gram matrix, with the samples sorted by class. It is all that the solver sees.
 #
-# **Predict.** What will the boundary look like when the bumps are much narrower than the gaps between
-# the samples? When they are wider than the whole picture?
+# **Predict.** What does the boundary look like at $\sigma = 4$, when each bump is wider than the picture?
+#
+# - [ ] It circles single samples :: For that, a bump would have to fade before it reached the next sample.
+# - [ ] It follows the moons more closely than ever :: A tight bend needs $f$ to change over a short
+#   distance, which takes very large multipliers here, and $C$ caps them.
+# - [x] It is almost straight :: Over the picture each bump barely curves, and so does their sum.
 
 # %% tags=["demo"]
 def draw_moons(left: plots.Axes, right: plots.Axes, sigma: float = 0.5, C: float = 10) -> None:
@@ -774,11 +671,11 @@ if ready(solve_dual, svm_bias, decision_function, rbf_kernel):
     }
     slider(draw_moons, panels=2, sigma=sigmas, C=costs)
 
+# %% [markdown] tags=["reveal"]
+# Narrow bumps break the boundary into islands, and very wide ones make it almost straight. In between
+# it follows the moons, and a larger $C$ bends it further. So $\sigma$ and $C$ must be chosen together.
+
 # %% [markdown]
-# Narrow bumps break the boundary into islands. Very wide ones make it almost straight. In between it
-# follows the moons, and there a larger $C$ bends it further to win single samples. The two settings
-# interact, so they must be chosen together.
-#
 # ### Question 2
 #
 # Let $\sigma$ shrink towards 0, with $C = 10$ and $m$ distinct samples, half of them in each class.
@@ -800,6 +697,9 @@ if ready(solve_dual, svm_bias, decision_function, rbf_kernel):
 # - 0.5 points: finds scores of $y_i$ on training samples and nearly 0 on new ones.
 # - 0.5 points: concludes that perfect training accuracy is no evidence here.
 
+# %% tags=["demo"]
+review("narrow_bumps")
+
 # %% [markdown]
 # ## 8. Which functions are kernels?
 #
@@ -813,14 +713,11 @@ if ready(solve_dual, svm_bias, decision_function, rbf_kernel):
 # false summits, and there is no margin behind it.
 #
 # **Mercer's theorem** gives the converse: if a symmetric function makes a positive semidefinite $K$
-# for *every* set of samples, then it has a feature map, even if nobody can write it down. For a
-# continuous $k$ the condition is often written with a function $u$ in place of the vector:
-# $\iint k(x, z)\,u(x)\,u(z)\,dx\,dz \ge 0$ whenever $\int u(x)^2\,dx$ is finite.
+# for *every* set of samples, then it has a feature map, even if nobody can write it down.
 #
-# We cannot try every $u$, and need not. A symmetric matrix has $m$ perpendicular directions along
-# which it merely multiplies a vector by a number, and those numbers are its **eigenvalues**. The
-# least value of $u^\top K u$ for a $u$ of length 1 is the least eigenvalue. So $K$ is positive
-# semidefinite exactly when no eigenvalue is negative.
+# We need not try every $u$. A symmetric matrix has $m$ perpendicular directions along which it merely
+# multiplies a vector by a number, and those numbers are its **eigenvalues**. It is positive
+# semidefinite exactly when none of them is negative.
 #
 # ### Exercise: `is_valid_gram`
 #
@@ -846,26 +743,28 @@ def is_valid_gram(K: np.ndarray) -> bool:
 check(is_valid_gram)
 
 # %% [markdown]
-# Here are three candidates on the moons. The first is $x^\top A^\top A z$, which has many negative
-# values. The second is your RBF kernel. The third rounds that to 0 or 1, so it simply says whether
-# two samples are near each other, and is never negative.
+# Here are three candidates on the moons. "Stretched" is $x^\top A^\top A z$ for a matrix $A$, and is often
+# negative. The second is your RBF kernel. "Near or not" rounds that to 0 or 1.
 #
-# **Predict.** Which of them are kernels?
+# **Predict.** Besides RBF, which will pass your test?
+#
+# - [ ] Only "Near or not" :: The test is on the eigenvalues. Entries of 0 and 1 promise nothing about those.
+# - [x] Only "Stretched" :: It has the feature map $\phi(x) = Ax$.
+# - [ ] Both :: Being a sensible, symmetric measure of similarity is not enough.
 
 # %% tags=["demo"]
 if ready(rbf_kernel, is_valid_gram):
     A = np.array([[2.0, 1], [0, 1]])
-    K_moon = np.asarray(rbf_kernel(X_moon, X_moon, 0.5))
+    K_moon = rbf_kernel(X_moon, X_moon, 0.5)
     candidates = {"Stretched": X_moon @ A.T @ A @ X_moon.T, "RBF": K_moon, "Near or not": K_moon.round()}
     for ax, (name, K) in zip(plots.panels(3), candidates.items()):
         lesson.plot_spectrum(ax, K, f"{name}: {'valid' if is_valid_gram(K) else 'NOT valid'}")
 
+# %% [markdown] tags=["reveal"]
+# The signs of the entries tell you nothing. The innocent-looking third candidate is not a kernel. One
+# failure proves that, whereas passing on one data set proves nothing about the next.
+
 # %% [markdown]
-# The signs of the entries tell you nothing. The first matrix is valid, with just two eigenvalues that
-# are not 0, one for each feature. The RBF kernel has a long tail of them. The innocent-looking third
-# is not a kernel. One failure is enough to prove that, whereas passing on one data set proves nothing
-# about the next.
-#
 # ## 9. A solver of your own: SMO
 #
 # SLSQP treats all $m$ multipliers together, and its time grows at least like $m^3$. It is of no use
@@ -885,16 +784,8 @@ if ready(rbf_kernel, is_valid_gram):
 #
 # $$(r_i - r_j)\,t - \tfrac12\,\kappa\,t^2, \qquad \text{with the curvature } \kappa = K_{ii} + K_{jj} - 2K_{ij}.$$
 #
-# If $r_i > r_j$, this parabola rises to its top at $t = (r_i - r_j)/\kappa$. But we must stop sooner
-# if either multiplier reaches a side of the box. The room that each has is
-#
-# $$\text{room}_i = \begin{cases} C - \alpha_i & \text{if } y_i = +1 \\ \alpha_i & \text{if } y_i = -1 \end{cases}
-# \qquad\qquad
-# \text{room}_j = \begin{cases} \alpha_j & \text{if } y_j = +1 \\ C - \alpha_j & \text{if } y_j = -1 \end{cases}$$
-#
-# so the best step is
-#
-# $$t = \min\Big(\frac{r_i - r_j}{\kappa},\;\; \text{room}_i,\;\; \text{room}_j\Big).$$
+# If $r_i > r_j$, this parabola rises at first. The best step goes to its top, unless a multiplier
+# reaches a side of the box sooner. Call the distance that each can move its **room**.
 #
 # The curvature is $\|\phi(x_i) - \phi(x_j)\|^2$. For two identical samples it is 0, or by rounding a
 # little less. The parabola is then a rising line, and only the box ends the step. Using
@@ -902,7 +793,8 @@ if ready(rbf_kernel, is_valid_gram):
 #
 # ### Exercise: `smo_step`
 #
-# You need only two requests, so use two rows of $K$, not the whole matrix.
+# Find the $t$ at the top, and the two rooms: each depends on whether its label sends the multiplier up
+# or down. You need only two requests, so use two rows of $K$, not the whole matrix.
 
 # %%
 def smo_step(alpha: np.ndarray, i: int, j: int, K: np.ndarray, y: np.ndarray, C: float) -> np.ndarray:
@@ -929,24 +821,18 @@ def smo_step(alpha: np.ndarray, i: int, j: int, K: np.ndarray, y: np.ndarray, C:
 check(smo_step)
 
 # %% [markdown]
-# Here is one step on two samples of opposite classes, drawn over the contours of $D$, for two values
-# of $C$.
-#
-# **Predict.** In which direction must the step run to keep the balance? What would the direction be
-# for two samples of the same class?
+# Here is one step on two samples of opposite classes, whose multipliers rise and fall together.
 
 # %% tags=["demo"]
 if ready(dual_objective, smo_step):
     X_step, y_step = np.array([[0.7, 0.9], [-0.7, 0.7], [0.2, -0.4]]), np.array([1, -1, -1])
     K_step, start = linear(X_step, X_step), np.array([0.3, 0.1, 0.2])
     for ax, C in zip(plots.panels(2), (1.5, 0.8)):
-        after = np.asarray(smo_step(start.copy(), 0, 1, K_step, y_step, C))
+        after = smo_step(start.copy(), 0, 1, K_step, y_step, C)
         lesson.plot_step(ax, lambda alpha: dual_objective(alpha, K_step, y_step), start, after, C)
 
 # %% [markdown]
-# Multipliers of opposite classes rise and fall together. (In the same class, one would gain what the
-# other lost.) On the left the step ends at the highest point of its line, where it just touches a
-# contour. On the right the box stops it first, and $\alpha_i$ lands on $C$.
+# On the left the step ends at the highest point of its line. On the right the box stops it first.
 #
 # **Which pair?** Sample $i$ has room if $y_i = +1$ and $\alpha_i < C$, or if $y_i = -1$ and
 # $\alpha_i > 0$. Look back at section 4: those are exactly the *floors*. The samples with room as $j$
@@ -957,6 +843,15 @@ if ready(dual_objective, smo_step):
 # This also tells us when to stop. While a floor is above a ceiling, no bias can satisfy both, and a
 # step on the two raises $D$. Once $r_i \le r_j$, a bias fits between them, the KKT conditions hold,
 # and the problem is solved.
+#
+# Books and libraries say the same in other symbols:
+#
+# | Here | Elsewhere |
+# |:--|:--|
+# | the floors, the ceilings | the index sets $I_\text{up}$, $I_\text{low}$ |
+# | the request $r_i$ | $-y_i G_i$ in libsvm, where $G = -\nabla D$; Platt's error $E_i = f(x_i) - y_i$ is $b - r_i$ |
+# | highest floor, lowest ceiling | $m(\alpha)$, $M(\alpha)$; their samples are the *maximal violating pair* |
+# | the curvature $\kappa$, the rooms | Platt's $\eta$, and his clipping to $[L, H]$ |
 #
 # ### Exercise: `smo_pair`
 #
@@ -984,27 +879,6 @@ def smo_pair(alpha: np.ndarray, r: np.ndarray, y: np.ndarray, C: float) -> tuple
 check(smo_pair)
 
 # %% [markdown]
-# We try it on the tumours' spoilt multipliers of section 5, with $C$ raised to 3 to give them room,
-# and make one step.
-#
-# **Predict.** If the box does not stop the step, it ends where the slope is 0. What must then be true
-# of the two requests?
-
-# %% tags=["demo"]
-if ready(dual_gradient, solve_dual, smo_step, smo_pair):
-    before = alpha_tumour / 2
-    i, j = map(int, smo_pair(before, y_tumour * dual_gradient(before, K_tumour, y_tumour), y_tumour, 3.0))
-    after = np.asarray(smo_step(before.copy(), i, j, K_tumour, y_tumour, 3.0))
-    for ax, name, alpha in zip(plots.panels(2, sharex=True, sharey=True), ("Before", "After"), (before, after)):
-        r = y_tumour * dual_gradient(alpha, K_tumour, y_tumour)
-        lesson.plot_requests(ax, alpha, r, y_tumour)
-        plots.ring(ax, np.column_stack([alpha, r])[[i, j]], colour=plots.RED)
-        ax.set_title(f"{name}: your pair requests {r[i]:.2f} and {r[j]:.2f}")
-
-# %% [markdown]
-# They agree. SMO settles the worst quarrel about the bias, which shifts everyone else's request and
-# may start worse quarrels. But $D$ has risen, so this is progress, and SMO simply goes on to the next.
-#
 # ### Exercise: `smo`
 #
 # Now write the loop. Start from $\alpha = 0$, which is feasible, and where $r = y$. Then, at most
@@ -1016,10 +890,8 @@ if ready(dual_gradient, solve_dual, smo_step, smo_pair):
 # 4. Bring the requests up to date.
 #
 # Computing $r$ afresh takes $m^2$ multiplications. That passes the check, but section 10 would take
-# minutes. Only two multipliers have changed, by $\Delta\alpha_i$ and $\Delta\alpha_j$ (new minus old),
-# so $2m$ multiplications are enough. With $K_i$ for row $i$ of $K$,
-#
-# $$r \leftarrow r - \Delta\alpha_i\,y_i\,K_i - \Delta\alpha_j\,y_j\,K_j.$$
+# minutes. Only two multipliers have changed, so work out from the definition of $r$ how to correct it
+# with two rows of $K$.
 
 # %%
 def smo(K: np.ndarray, y: np.ndarray, C: float, tol: float = 1e-3, max_steps: int = 100_000) -> np.ndarray:
@@ -1047,159 +919,106 @@ check(smo)
 # %% [markdown]
 # Watch it solve the moons, with the RBF kernel, $\sigma = 0.5$ and $C = 3$.
 #
-# **Predict.** Must $D$ rise at every step? Must the primal cost fall at every step?
+# **Predict.** Which of $D$ and the primal cost $P$ must improve at every step?
+#
+# - [ ] Both :: The two meet at the solution. That does not tie them together on the way there.
+# - [x] Only $D$ :: Each step climbs a parabola of $D$, and nothing looks after $P$.
+# - [ ] Neither :: A step is made only if $r_i$ exceeds $r_j$. Look again at what that difference is the slope of.
 
 # %% tags=["demo"]
 def draw_progress(left: plots.Axes, right: plots.Axes, steps: int = 8) -> None:
     alpha, b = stages[steps]
     lesson.plot_machine(
-        left, X_moon, y_moon, alpha, lambda P: decision_function(alpha, b, np.asarray(rbf_kernel(P, X_moon, 0.5)), y_moon)
+        left, X_moon, y_moon, alpha, lambda P: decision_function(alpha, b, rbf_kernel(P, X_moon, 0.5), y_moon)
     )
     lesson.plot_gap(right, list(stages), primals, duals, steps)
 
 
 if ready(dual_objective, svm_bias, decision_function, rbf_kernel, smo):
-    K_moon, stages = np.asarray(rbf_kernel(X_moon, X_moon, 0.5)), {}
+    K_moon, stages = rbf_kernel(X_moon, X_moon, 0.5), {}
     for steps in (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 64, 128):
-        alpha = np.asarray(smo(K_moon, y_moon, 3.0, 1e-3, steps))
+        alpha = smo(K_moon, y_moon, 3.0, 1e-3, steps)
         stages[steps] = alpha, svm_bias(alpha, K_moon, y_moon, 3.0)
     primals = [primal_cost(alpha, b, K_moon, y_moon, 3.0) for alpha, b in stages.values()]
     duals = [dual_objective(alpha, K_moon, y_moon) for alpha, _ in stages.values()]
     slider(draw_progress, panels=2, steps=stages)
 
-# %% [markdown]
-# Each step is built to raise $D$. Nothing looks after the primal cost, which can go up as well as
-# down, but it never falls below $D$, and in the end the two meet.
-#
-# scikit-learn's `SVC` runs libsvm, a library by Chih-Chung Chang and Chih-Jen Lin, which is SMO with
-# a cleverer choice of $j$ and some other refinements. Its `dual_coef_` holds $\alpha_i y_i$ for
-# the support vectors. We give all three solvers 200 samples. Different multipliers can be equally
-# good, so the thing to compare is the objective.
-
-# %% tags=["demo"]
-from sklearn.svm import SVC
-
-
-def libsvm(X: np.ndarray, y: np.ndarray, C: float, **options: object) -> tuple[np.ndarray, SVC]:
-    """scikit-learn's multipliers, and its fitted model."""
-    model = SVC(C=C, **options).fit(X, y)
-    alpha = np.zeros(len(y))
-    alpha[model.support_] = np.abs(model.dual_coef_[0])
-    return alpha, model
-
-
-if ready(dual_objective, solve_dual, svm_bias, kkt_violation, rbf_kernel, smo):
-    X, y = lesson.moons(200)
-    K = np.asarray(rbf_kernel(X, X, 0.5))
-    solvers = {
-        "your solve_dual": lambda: solve_dual(K, y, 3.0),
-        "your smo": lambda: smo(K, y, 3.0),
-        "libsvm": lambda: libsvm(X, y, 3.0, kernel="rbf", gamma=1 / 0.5**2)[0],
-    }
-    print("solver            objective     bias   KKT violation   seconds")
-    for name, solver in solvers.items():
-        began = time.perf_counter()
-        alpha = np.asarray(solver())
-        seconds = time.perf_counter() - began
-        b = svm_bias(alpha, K, y, 3.0)
-        print(f"{name:16}{dual_objective(alpha, K, y):11.3f}{b:9.3f}{kkt_violation(alpha, b, K, y, 3.0):16.4f}{seconds:10.3f}")
+# %% [markdown] tags=["reveal"]
+# The primal cost goes up as well as down, but it never falls below $D$, and in the end the two meet.
 
 # %% [markdown]
-# Three programs, one answer. Both kinds of SMO stop at a violation of about `tol` or less, and even at
-# this size yours is many times faster than SLSQP.
-#
 # ## 10. Back to the images
 #
-# On CIFAR-10 we have 2,000 images to train on, 1,000 for validation and 2,000 for the final test. Each
-# is a row of pixel values from 0 to 1, less the mean image.
+# On CIFAR-10 we have 2,000 images to train on, 1,000 for validation and 2,000 for the final test.
 #
 # No theorem says which kernel suits a problem, so validation must choose the kernel, $\sigma$ and $C$.
-# The scale for $\sigma$ is the typical distance between two samples, which we call $s$. Your
-# `rbf_kernel` needs to run only once, since the kernel of width $s/2$ is that of width $s$ to the
-# power 4, and so on. We divide the linear kernel by $s^2$, so that the same values of $C$ suit it. For
-# comparing 15 settings a rough solution is enough, so the search uses a loose `tol`.
-#
-# **Predict.** Which will do better: a linear kernel with a well-chosen $C$, or an RBF kernel with a
-# badly chosen $\sigma$?
+# The scale for $\sigma$ is the typical distance $s$ between two images. One Gram matrix serves every
+# width, since the kernel of width $s/2$ is that of width $s$ to the power 4. We divide the linear kernel
+# by $s^2$, so that the same values of $C$ suit it, and search with a loose `tol`.
 
 # %% tags=["demo"]
 (X_train, y_train), (X_val, y_val), (X_test, y_test) = photos.train, photos.validation, photos.test
 s = np.sqrt(2 * X_train.var(axis=0).sum())  # the root mean square distance between two images
-print(f"{images.name}: {len(y_train)} to train on, {len(y_val)} for validation, {len(y_test)} to test on; s = {s:.1f}")
+widths = {"RBF, σ = s/4": 0.25, "RBF, σ = s/2": 0.5, "RBF, σ = s": 1.0, "RBF, σ = 2s": 2.0}
+parts = {"train": X_train, "validation": X_val, "test": X_test}
 
-if ready(rbf_kernel):
-    K_train, K_val, K_test = (lesson.in_blocks(rbf_kernel, X, X_train, s) for X in (X_train, X_val, X_test))
 
-# %% tags=["demo"]
-def fit_and_score(K: np.ndarray, K_new: np.ndarray, C: float, tol: float = 1e-3) -> tuple[np.ndarray, float, np.ndarray]:
-    """Train on the images by your SMO: the multipliers, the bias, and the scores of new images."""
-    alpha = np.asarray(smo(K, y_train, C, tol))
-    b = svm_bias(alpha, K, y_train, C)
-    return alpha, b, np.asarray(decision_function(alpha, b, K_new, y_train))
+@remembered
+def rbf_of_width_s(part: str) -> np.ndarray:
+    return lesson.in_blocks(rbf_kernel, parts[part], X_train, s)
+
+
+def gram(kernel: str, part: str) -> np.ndarray:
+    """The kernel of one part of the images with the training images."""
+    return linear(parts[part], X_train) / s**2 if kernel == "linear" else rbf_of_width_s(part) ** widths[kernel] ** -2
+
+
+def fit_and_score(K: np.ndarray, K_new: np.ndarray, C: float, tol: float = 1e-3) -> tuple[np.ndarray, np.ndarray]:
+    """Train by your SMO: the multipliers, and the classes of new images."""
+    alpha = smo(K, y_train, C, tol)
+    return alpha, np.sign(decision_function(alpha, svm_bias(alpha, K, y_train, C), K_new, y_train))
+
+
+@remembered
+def search() -> dict[tuple[str, int], float]:
+    accuracy = {}
+    for kernel in ("linear", *widths):
+        K, K_new = gram(kernel, "train"), gram(kernel, "validation")
+        for C in (1, 10, 100):
+            accuracy[kernel, C] = np.mean(fit_and_score(K, K_new, C, tol=0.2)[1] == y_val)
+    return accuracy
 
 
 if ready(svm_bias, decision_function, rbf_kernel, smo):
-    widths = {"RBF, σ = s/4": 0.25, "RBF, σ = s/2": 0.5, "RBF, σ = s": 1.0, "RBF, σ = 2s": 2.0}
-    K_linear, accuracy = linear(X_train, X_train) / s**2, {}
-    for name in ("linear", *widths):
-        if name == "linear":
-            K, K_new = K_linear, linear(X_val, X_train) / s**2
-        else:
-            K, K_new = K_train ** widths[name] ** -2, K_val ** widths[name] ** -2
-        for C in (1, 10, 100):
-            accuracy[name, C] = np.mean(np.sign(fit_and_score(K, K_new, C, tol=0.2)[2]) == y_val)
-    lesson.plot_search(accuracy, images.name)
+    lesson.plot_search(search(), images.name)
 
 # %% [markdown]
 # On CIFAR-10 the narrowest kernel is worse than the linear one, and a well-chosen width is clearly
 # better than either. (The digits are so easy that the linear kernel is hard to beat.)
 #
-# Now take the best RBF setting, and open the test set for the first time. For an independent result,
-# scikit-learn computes its own kernel and solves its own dual.
+# Now take the best RBF setting, and open the test set. For an independent result, scikit-learn computes
+# its own kernel and solves its own dual. Its `SVC` runs libsvm, which is SMO with a cleverer choice of $j$.
 
 # %% tags=["demo"]
-if ready(dual_objective, svm_bias, decision_function, kkt_violation, rbf_kernel, smo):
-    from sklearn.metrics import pairwise
-
+if ready(dual_objective, svm_bias, decision_function, rbf_kernel, smo):
+    accuracy = search()
     best, C = max((setting for setting in accuracy if setting[0] != "linear"), key=accuracy.get)
-    K, K_new = K_train ** widths[best] ** -2, K_test ** widths[best] ** -2
-    began = time.perf_counter()
-    alpha_photo, b_photo, yours = fit_and_score(K, K_new, C)
-    print(f"{images.name}, {best}, C = {C}: trained in {time.perf_counter() - began:.1f} s")
-    print(f"{np.sum(alpha_photo > 1e-6)} support vectors, KKT violation {kkt_violation(alpha_photo, b_photo, K, y_train, C):.4f}\n")
-
-    gamma = 1 / (widths[best] * s) ** 2
-    alpha_library, model = libsvm(pairwise.rbf_kernel(X_train, gamma=gamma), y_train, C, kernel="precomputed")
-    theirs = model.predict(pairwise.rbf_kernel(X_test, X_train, gamma=gamma))
     C_linear = max((1, 10, 100), key=lambda C: accuracy["linear", C])
-    flat = fit_and_score(K_linear, linear(X_test, X_train) / s**2, C_linear)[2]
+    K = gram(best, "train")
+    alpha, yours = fit_and_score(K, gram(best, "test"), C)
+    _, flat = fit_and_score(gram("linear", "train"), gram("linear", "test"), C_linear)
+    alpha_library, theirs = lesson.libsvm(X_train, y_train, X_test, widths[best] * s, C)
 
+    print(f"{images.name}, {best}, C = {C}: {np.sum(alpha > 1e-6)} support vectors, {X_train.shape[1]} features\n")
     print("                   test accuracy   dual objective")
-    print(f"your linear SVM  {np.mean(np.sign(flat) == y_test):15.1%}")
-    print(f"your RBF SVM     {np.mean(np.sign(yours) == y_test):15.1%}{dual_objective(alpha_photo, K, y_train):17.3f}")
+    print(f"your linear SVM  {np.mean(flat == y_test):15.1%}")
+    print(f"your RBF SVM     {np.mean(yours == y_test):15.1%}{dual_objective(alpha, K, y_train):17.3f}")
     print(f"scikit-learn SVC {np.mean(theirs == y_test):15.1%}{dual_objective(alpha_library, K, y_train):17.3f}")
-    print(f"\nYou and SVC agree on {np.sum(np.sign(yours) == theirs)} of {len(y_test)} test images.")
+    print(f"\nYou and SVC agree on {np.sum(yours == theirs)} of {len(y_test)} test images.")
 
 # %% [markdown]
 # There is the answer to the opening question. On CIFAR-10 the kernel lifts the accuracy from about
 # 70% to about 80%, and your solver agrees with the library on all or nearly all of the test images.
-# Every line of that classifier is yours.
-#
-# **Predict.** Which images did it find hardest, and which could it have done without?
-
-# %% tags=["demo"]
-if ready(dual_objective, svm_bias, decision_function, kkt_violation, rbf_kernel, smo):
-    safety = y_train * decision_function(alpha_photo, b_photo, K_train ** widths[best] ** -2, y_train)
-    ranked = [np.flatnonzero(y_train == label) for label in (-1, 1)]
-    ranked = [rows[np.lexsort((safety[rows], -alpha_photo[rows]))] for rows in ranked]
-    photos.show(np.concatenate([rows[:5] for rows in ranked]), "The largest multipliers")
-    photos.show(np.concatenate([rows[-5:] for rows in ranked]), "Multiplier 0, and furthest from the margin")
-
-# %% [markdown]
-# On CIFAR-10 the hard cases tend to look like the other class, such as an aircraft over water or a
-# boat against a blank background. They hold the boundary in place. The easy ones have no say in it.
-# But the classes overlap so much that more than half of all the images are support vectors: a solution
-# is only as sparse as the problem is easy.
 #
 # ### Question 3
 #
@@ -1225,6 +1044,72 @@ if ready(dual_objective, svm_bias, decision_function, kkt_violation, rbf_kernel,
 #
 # Figures from the digits are fine.
 
+# %% tags=["demo"]
+review("price_of_kernels")
+
+# %% [markdown]
+# ## 11. A problem of your own
+#
+# A kernel does not need the dual. Write $w = \sum_j \beta_j\,\phi(x_j)$, with one **coefficient** $\beta_j$
+# of either sign for each sample, and leave out the bias. Then the training scores are $K\beta$, and
+# $\|w\|^2 = \beta^\top K \beta$. Round off the hinge's corner, and any gradient method can train
+# $\beta$, with no box and no balance.
+#
+# Type your **key** between quotes, as in assignment 1. It picks such a loss, which the check then shows.
+
+# %%
+### BEGIN SOLUTION
+key_5 = "worked example"
+### END SOLUTION
+
+# %%
+check("key_5")
+
+# %% [markdown]
+# ### Exercise: `my_kernel_gradient`
+#
+# Derive $\nabla L$ on paper, and then write it. Every coefficient moves every score. An answer that
+# only measures the slope earns nothing.
+
+# %%
+def my_kernel_gradient(beta: np.ndarray, K: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """The gradient of your own loss with respect to beta.
+
+    beta: (m,).  K: (m, m), symmetric and positive semidefinite.  y: (m,), each -1 or +1.
+    Returns: (m,).
+    """
+    ### BEGIN SOLUTION
+    f = K @ beta
+    h = np.maximum(1.25 - y * f, 0)
+    slopes = h / (0.6 + h)  # the derivative of this key's cost
+    return 1.2 * f / np.sqrt(1 + beta @ f) - K @ (y * slopes)
+    ### END SOLUTION
+
+# %%
+check(my_kernel_gradient)
+
+# %% [markdown]
+# We hand your gradient to `minimize`, and set the result beside the SVM on the moons.
+
+# %% tags=["demo"]
+if ready(solve_dual, svm_bias, decision_function, rbf_kernel, my_kernel_gradient):
+    my_loss, K_moon = own_loss("key_5"), rbf_kernel(X_moon, X_moon, 0.5)
+    beta = minimize(
+        my_loss, np.zeros(60), (K_moon, y_moon), "L-BFGS-B", my_kernel_gradient, options={"maxiter": 100}
+    ).x
+    print(f"your loss: {my_loss(0 * beta, K_moon, y_moon):.2f} at the start, {my_loss(beta, K_moon, y_moon):.2f} after training")
+    machines = {
+        "SVM": train(lambda A, B: rbf_kernel(A, B, 0.5), X_moon, y_moon, 3.0),
+        "Yours": (np.abs(beta), lambda new: rbf_kernel(new, X_moon, 0.5) @ beta),
+    }
+    for ax, (name, (size, scores)) in zip(plots.panels(2), machines.items()):
+        lesson.plot_machine(ax, X_moon, y_moon, size, scores)
+        ax.set_title(f"{name}, {np.sum(size > 1e-6)} in use: {accuracies(scores)}")
+
+# %% [markdown]
+# The two are about equally accurate, but count the rings. Many of the SVM's multipliers rest at 0, on
+# the side of the box. This descent leaves nearly every coefficient in use, so there is more to store.
+
 # %% [markdown]
 # ## Recap
 #
@@ -1238,6 +1123,40 @@ if ready(dual_objective, svm_bias, decision_function, kkt_violation, rbf_kernel,
 #   is a kernel when all its Gram matrices are symmetric and positive semidefinite.
 # - Choose the kernel, $\sigma$ and $C$ together, by validation. The cost of a kernel grows with the
 #   number of samples. Assignment 8 asks why a wide margin can survive so many dimensions.
+#
+# ## Quiz
+#
+# A sample has $\alpha_i = C$. What do you know about it?
+#
+# - [ ] It is misclassified :: It may be, but a slack below 1 leaves it on its own class's side.
+# - [ ] It lies exactly on the edge of the margin :: Only a free support vector is sure to.
+# - [x] $y_i f(x_i) \le 1$ :: It is on the edge, inside the margin or misclassified.
+#
+# Why does SMO move two multipliers at a time?
+#
+# - [x] One alone would upset the balance :: A second must make up its change to $\sum_i \alpha_i y_i$.
+# - [ ] It needs one from each class :: The pair may well be of the same class.
+# - [ ] One alone would leave the box :: The step could simply stop at the side.
+#
+# From assignment 2: raising $\lambda$ there acts like which change here?
+#
+# - [ ] Raising $C$ :: That makes training errors dearer, so the weights may grow.
+# - [x] Lowering $C$ :: Both make short weights matter more than the fit.
+# - [ ] Lowering $\sigma$ :: Narrow bumps make the model more flexible.
+#
+# From assignment 4: an SVM has $\|w\| = 4$. How wide is its margin, from edge to edge?
+#
+# - [ ] $1/4$ :: That is the distance from the boundary to one edge.
+# - [ ] $8$ :: Longer weights make the score change faster, so the edges come closer.
+# - [x] $1/2$ :: The width is $2 / \|w\|$.
+#
+# ## Further reading
+#
+# - Burges, "A Tutorial on Support Vector Machines for Pattern Recognition" (1998): the same road, with
+#   more geometry.
+# - Boyd and Vandenberghe, *Convex Optimization* (2004), chapter 5: proves that the gap closes.
+# - Chang and Lin, "LIBSVM: A Library for Support Vector Machines" (2011): what a production SMO adds.
+# - Chapelle, "Training a Support Vector Machine in the Primal" (2007): the idea of section 11.
 #
 # *CIFAR-10 is by Krizhevsky, Nair and Hinton, and the digits that stand in for it are by Alpaydin and
 # Kaynak. The tumours are the Wisconsin Diagnostic Breast Cancer set of Wolberg, Street and Mangasarian.

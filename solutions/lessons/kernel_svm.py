@@ -82,16 +82,32 @@ def total_slack(y: np.ndarray, scores: Any) -> float:
     return len(y) * hinge_loss(y, scores)
 
 
+def libsvm(X: np.ndarray, y: np.ndarray, new: np.ndarray, sigma: float, C: float) -> Samples:
+    """scikit-learn's RBF SVM: its multipliers, and the classes that it gives to `new`."""
+    from sklearn.metrics.pairwise import rbf_kernel
+    from sklearn.svm import SVC
+
+    model = SVC(C=C, kernel="precomputed").fit(rbf_kernel(X, gamma=sigma**-2), y)
+    alpha = np.zeros(len(y))
+    alpha[model.support_] = np.abs(model.dual_coef_[0])
+    return alpha, model.predict(rbf_kernel(new, X, gamma=sigma**-2))
+
+
+def _rounded(value: float) -> str:
+    return f"{round(value, 3) + 0.0:.3f}"  # adding 0.0 turns -0.0 into 0.0
+
+
 def plot_fine(left: Axes, right: Axes, wall: float, alpha: float) -> None:
     """Minimising w^2 / 2 subject to w >= wall: the Lagrangian, and its lowest value for each price."""
     w, prices = np.linspace(-2, 3.5, 111), np.linspace(0, 3, 61)
     best, bound = max(wall, 0) ** 2 / 2, alpha * wall - alpha**2 / 2
+    heights = min(-2.5, 3 * wall - 5.2), 4.5  # down to D at the highest price
     left.axvspan(-2, wall, color=plots.GREY, alpha=0.15, linewidth=0, label="forbidden")
     left.plot(w, w**2 / 2, label="cost P(w)")
     left.plot(w, w**2 / 2 - alpha * (w - wall), label="Lagrangian L(w, α)")
     left.plot(max(wall, 0), best, "o", color=plots.BLUE, markersize=10)
     left.plot(alpha, bound, "o", color=plots.ORANGE)
-    left.set(xlim=(-2, 3.5), ylim=(-2.5, 4.5), xlabel="w", ylabel="value")
+    left.set(xlim=(-2, 3.5), ylim=heights, xlabel="w", ylabel="value")
     left.set_title(f"Lowest allowed cost: {best:g}")
     left.legend(loc="lower left")
     for ax in (left, right):
@@ -99,8 +115,8 @@ def plot_fine(left: Axes, right: Axes, wall: float, alpha: float) -> None:
     right.axhline(best, color=plots.BLUE, linestyle="dashed")
     right.plot(prices, prices * wall - prices**2 / 2, color=plots.ORANGE)
     right.plot(alpha, bound, "o", color=plots.ORANGE)
-    right.set(ylim=(-2.5, 4.5), xlabel="price α", ylabel="D(α), the lowest value of L")
-    right.set_title(f"D(α) = {bound:.3f}, a gap of {best - bound:.3f}")
+    right.set(ylim=heights, xlabel="price α", ylabel="D(α), the lowest value of L")
+    right.set_title(f"D(α) = {_rounded(bound)}, a gap of {_rounded(best - bound)}")
 
 
 def plot_three_points(
@@ -234,7 +250,7 @@ def plot_gap(ax: Axes, steps: Sequence[int], primal: list, dual: list, now: int)
     ax.vlines(at, dual[at], primal[at], color=plots.RED, linewidth=3)
     ax.set_xticks(range(1, len(steps), 2), map(str, steps[1::2]))
     ax.locator_params("y", nbins=4)
-    ax.set(xlabel="steps", ylabel="value", title=f"Duality gap: {primal[at] - dual[at]:.3f}")
+    ax.set(xlabel="steps", ylabel="value", title=f"Duality gap: {_rounded(primal[at] - dual[at])}")
     ax.legend(loc="upper right")
 
 

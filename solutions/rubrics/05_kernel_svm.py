@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+from _own_kernel import OWN_PROBLEM
 
 from autograder.rubric import (
     Aspect,
@@ -135,8 +136,10 @@ DUAL_GRADIENT = Exercise(
     gradient_of="dual_objective",
     aspects=[Aspect("values", 1.0, dual_points)],
     hints=[
-        "First compute the m sums over j. One matrix product gives them all.",
-        "The labels appear twice: $y_j$ inside the sum, and $y_i$ outside it, entry by entry.",
+        "The plain sum has the slope 1. In the double sum, the two positions of $\\alpha_i$ "
+        "contribute equally, which cancels the half.",
+        "What is left of the double sum is one sum over $j$, and a matrix product gives all m of "
+        "those. The labels appear twice: $y_j$ inside the sum, and $y_i$ outside it.",
         "With $u_j = \\alpha_j y_j$, entry $i$ of the gradient is $1 - y_i (Ku)_i$.",
     ],
     probes=[Term("the term with K", "the constant term", without_gram)],
@@ -260,7 +263,7 @@ SOLVE_DUAL = Exercise(
         """
         from scipy.optimize import Bounds, LinearConstraint
         def both(a):
-            return -dual_objective(a, K, y), -dual_gradient(a, K, y)
+            return -dual_objective(a, K, y), -np.asarray(dual_gradient(a, K, y))
         a = minimize(both, np.zeros(len(y)), jac=True, method="SLSQP", bounds=Bounds(0, C),
                      constraints=LinearConstraint(y, 0, 0)).x
         return np.where(a < 1e-8, 0, a)
@@ -880,7 +883,8 @@ SMO_STEP = Exercise(
         "$t = \\min((r_i - r_j)/\\kappa, \\text{room}_i, \\text{room}_j)$, with "
         "$r_i = y_i - \\sum_k \\alpha_k y_k K_{ik}$ and "
         "$\\kappa = \\max(K_{ii} + K_{jj} - 2K_{ij}, 10^{-12})$. Add $y_i t$ to $\\alpha_i$ and "
-        "subtract $y_j t$ from $\\alpha_j$.",
+        "subtract $y_j t$ from $\\alpha_j$. A multiplier that rises ($i$ if $y_i = +1$, $j$ if "
+        "$y_j = -1$) has the room $C - \\alpha$, and one that falls has the room $\\alpha$.",
     ],
     mistakes=[
         Mistake(
@@ -1152,4 +1156,5 @@ EXERCISES = [
     SMO_STEP,
     SMO_PAIR,
     SMO,
+    *OWN_PROBLEM,
 ]
