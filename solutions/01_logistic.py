@@ -12,7 +12,7 @@
 # - derive its gradient, and test a gradient without trusting your own algebra,
 # - train the model by gradient descent, and recognise a step that is too small or too large.
 #
-# Allow two to three hours. You need NumPy and first-year calculus.
+# Allow about three hours. You need NumPy and first-year calculus.
 #
 # <!-- points -->
 #
@@ -46,9 +46,12 @@ from lecture_lib.lessons import logistic as lesson
 # The labels are numbers, so we could fit a straight line to them by least squares, and call a fish
 # a cod where the line is above 0.5.
 #
-# **Predict.** The line sorts one day's catch perfectly. The next day brings six enormous cod, far
-# on the right side of the cut, which nobody could take for herring. If we add them and fit again,
-# does the cut move?
+# **Predict.** The line sorts one day's catch perfectly. The next day brings six enormous cod, which
+# nobody could take for herring. If we add them and fit again, what happens to the cut?
+#
+# - [ ] It stays put :: The giants are sorted correctly, but least squares counts distances, not mistakes.
+# - [ ] It moves towards the herring :: That would raise the giants' outputs, which are already far above 1.
+# - [x] It moves towards the cod :: The line flattens to bring the giants' outputs down.
 
 # %% tags=["demo"]
 for ax, giants in zip(plots.panels(2, "A least-squares line as a classifier"), (False, True)):
@@ -56,11 +59,11 @@ for ax, giants in zip(plots.panels(2, "A least-squares line as a classifier"), (
     line = np.polynomial.Polynomial.fit(length, species, deg=1)
     lesson.plot_fish(ax, length, species, line)
 
+# %% [markdown] tags=["reveal"]
+# Ordinary cod are now sorted as herring. The first line gives a giant an output far above 1. The
+# decision is correct, but least squares sees a huge error. The line is punished for being *too right*.
+
 # %% [markdown]
-# It moves, and ordinary cod are now sorted as herring. The first line gives a giant an output far
-# above 1. That is the right decision, but least squares sees a huge error, and flattens the line to
-# reduce it. The line is being punished for being *too right*.
-#
 # We need an output that levels off at 0 and 1, so that an easy case stops pulling on the fit.
 #
 # ## 2. From a score to a probability
@@ -104,9 +107,7 @@ check(sigmoid)
 
 # %% [markdown]
 # For a fish, the score is $z = \text{slope} \cdot (\text{length} - \text{centre})$. The curve below
-# is drawn by your function.
-#
-# **Predict.** Which slider changes the decisions, and which only changes how sure the model is?
+# is drawn by your function. Try both sliders.
 
 # %% tags=["demo"]
 def draw_fish(ax: plots.Axes, centre: float = 50, slope: float = 0.1) -> None:
@@ -118,9 +119,8 @@ if ready(sigmoid):
     slider(draw_fish, centre=range(15, 85, 5), slope=[0.02, 0.05, 0.1, 0.2, 0.5, 1.0, 2.0])
 
 # %% [markdown]
-# The centre sets the cut, and at 35 cm every fish is sorted correctly. The slope sets the
-# confidence. With a steep curve the giants sit at an output of 1, exactly where their labels are, so
-# they have no more reason to move the cut.
+# The centre sets the cut, and the slope sets the confidence. With a steep curve the giants sit at an
+# output of 1, where their labels are, so they have no more reason to move the cut.
 #
 # ## 3. The decision boundary
 #
@@ -165,8 +165,11 @@ check(predict)
 # $(1, x_1, x_2, x_1^2, x_2^2)$ with $\theta = (-1, 0, 0, 1, 1)$, so that the score is
 # $x_1^2 + x_2^2 - 1$.
 #
-# **Predict.** Where does the first boundary cross the two axes? What shape is the second, and on
-# which side of it is class 1?
+# **Predict.** What shape is the second boundary?
+#
+# - [ ] A straight line :: It is flat in the five features, but we draw it over $x_1$ and $x_2$.
+# - [x] A circle :: The score is 0 where $x_1^2 + x_2^2 = 1$.
+# - [ ] A parabola :: That needs one feature squared and the other not.
 
 # %% tags=["demo"]
 if ready(predict):
@@ -180,11 +183,11 @@ if ready(predict):
     for ax in (left, right):
         ax.set(xlabel="$x_1$", ylabel="$x_2$", aspect="equal")
 
+# %% [markdown] tags=["reveal"]
+# Your function is the same in both: the score is linear in $\theta$, and we may feed it any features
+# we like. Assignments 2 and 5 take this idea much further.
+
 # %% [markdown]
-# The first is the line through $(4, 0)$ and $(0, 2)$. The second is the unit circle, with class 1
-# outside. Your function is the same in both: the score is linear in $\theta$, and we are free to
-# feed it any features we like. Assignments 2 and 5 take this idea much further.
-#
 # ## 4. How wrong is a model?
 #
 # So far we chose $\theta$ by hand. To let the data choose, we need a number that says how badly a
@@ -209,14 +212,15 @@ if ready(predict):
 # exactly 1, so $\log(1 - p)$ becomes $\log 0 = -\infty$, where the true value is about $-40$. The
 # cure is never to form $p$. From the definition of $g$,
 #
-# $$-\log p = \log(1 + e^{-z}), \qquad -\log(1 - p) = \log(1 + e^{z}).$$
+# $$-\log p = \log(1 + e^{-z}).$$
 #
-# These are the costs of a sample with $y = 1$ and with $y = 0$. NumPy's `np.logaddexp(a, b)`
-# computes $\log(e^a + e^b)$ safely for any $a$ and $b$, and $1 = e^0$.
+# This is the cost of a sample with $y = 1$. NumPy's `np.logaddexp(a, b)` computes $\log(e^a + e^b)$
+# safely for any $a$ and $b$, and $1 = e^0$.
 #
 # ### Exercise: `logistic_loss`
 #
-# The direct formula earns most of the points. For all of them, stay exact when scores are huge.
+# The direct formula earns most of the points. For all of them, stay exact when scores are huge: write
+# $-\log(1 - p)$, the cost for $y = 0$, in terms of $z$ too.
 
 # %%
 def logistic_loss(theta: np.ndarray, X: np.ndarray, y: np.ndarray) -> float:
@@ -239,8 +243,11 @@ check(logistic_loss)
 # compare the two losses on six samples with one feature and no bias, so that there is a single
 # weight to vary.
 #
-# **Predict.** Imagine a ball released at the far left of each curve. Does it roll to the lowest
-# point?
+# **Predict.** A ball rolls slowly from the far left of each curve. On which does it reach the lowest point?
+#
+# - [x] Only the log loss :: It has one valley, and the squared error has two.
+# - [ ] Only the squared error :: It is a parabola in $p$, but the sigmoid lies between $p$ and the weight.
+# - [ ] Both :: The sigmoid is flat at both ends, and that can put a hill in a loss.
 
 # %% tags=["demo"]
 if ready(sigmoid, logistic_loss):
@@ -256,10 +263,12 @@ if ready(sigmoid, logistic_loss):
     right.plot(weights, squared_errors, color=plots.RED)
     right.set(xlabel="weight", ylabel="loss", title="Squared error through a sigmoid")
 
+# %% [markdown] tags=["reveal"]
+# The squared error has a dip near 0 that traps the ball, although there is lower ground beyond the hill.
+
 # %% [markdown]
-# The log loss is a single bowl. It is **convex**: a straight line between any two of its points
-# never passes below the curve, so wherever a ball stops is a lowest point. The squared error has a
-# dip near 0 that traps the ball, although there is lower ground beyond the hill.
+# A loss is **convex** if a straight line between any two points of its curve never passes below the
+# curve. Then wherever a ball stops is a lowest point.
 #
 # ### Question 1
 #
@@ -283,6 +292,9 @@ if ready(sigmoid, logistic_loss):
 review("confidently_wrong")
 
 # %% [markdown]
+# **A good place to stop.** To come back, click the next cell and choose Run > Run All Above Selected Cell.
+
+# %% [markdown]
 # ## 5. Which way is downhill?
 #
 # The **gradient** $\nabla J$ is the vector of partial derivatives $\partial J / \partial\theta_j$.
@@ -303,14 +315,10 @@ review("confidently_wrong")
 # **The weight moves the score.** Since $z_i = \sum_j \theta_j x_{ij}$, we have
 # $\partial z_i / \partial \theta_j = x_{ij}$.
 #
-# Multiply the two, and take the mean over the samples:
-#
-# $$\frac{\partial J}{\partial \theta_j} = \frac{1}{m}\sum_{i=1}^{m} (p_i - y_i)\,x_{ij}.$$
-#
 # ### Exercise: `logistic_gradient`
 #
-# A loop is fine. Then look again: the sum is the dot product of column $j$ of $X$ with the vector of
-# errors, and one matrix product does that for every column at once. You may call your `sigmoid`.
+# Put the two links together to find $\partial J / \partial \theta_j$, remembering that $J$ is a mean. A
+# loop is fine. Then look for one matrix product that gives every $j$ at once. You may call your `sigmoid`.
 
 # %%
 def logistic_gradient(theta: np.ndarray, X: np.ndarray, y: np.ndarray) -> np.ndarray:
@@ -404,8 +412,11 @@ check(gradient_descent)
 # To watch it work, use the radius alone. Then $\theta$ has two entries, and we can draw the loss as
 # a contour map with your first 40 steps on it.
 #
-# **Predict.** The loss is convex. Does that mean that every step size reaches the bottom? Try 0.1,
-# 5 and 50.
+# **Predict.** The loss is convex. Which of the step sizes 0.1, 5 and 50 reach the bottom in 40 steps?
+#
+# - [ ] All three :: Convexity rules out false valleys. It says nothing about how far to step.
+# - [ ] 5 and 50 :: A longer step is not always faster: it can cross the valley.
+# - [x] Only 5 :: One of the others crawls, and one overshoots.
 
 # %% tags=["demo"]
 def radius_loss(theta: np.ndarray) -> float:
@@ -430,18 +441,15 @@ if ready(logistic_loss, logistic_gradient, gradient_descent):
     draw_path = lesson.loss_landscape(radius_loss)
     slider(draw_descent, panels=2, step=[0.1, 0.3, 1, 2, 5, 10, 20, 30, 50])
 
+# %% [markdown] tags=["reveal"]
+# At 0.1 every step helps, but too little. At 50 the path leaps across the valley and back, and never
+# settles: the gradient describes the slope only *here*. When training misbehaves, first plot the loss
+# against the iteration.
+
 # %% [markdown]
-# At 0.1 every step helps, but 40 steps get nowhere near the bottom. At 5 the path settles quickly.
-# At 50 the first step flies off the map. The path finds its way back, but at the bottom it starts to
-# leap across the valley and back, and never settles. The gradient describes the slope only
-# *here*, and a long step outruns that knowledge. When training misbehaves, plot the loss against the
-# iteration before you do anything else.
-#
 # ## 7. Back to the tumours
 #
 # Every piece is now yours. Train on radius and texture, starting from $\theta = 0$.
-#
-# **Predict.** At $\theta = 0$ every probability is 1/2. What is the loss before training?
 
 # %% tags=["demo"]
 if ready(sigmoid, predict, logistic_loss, logistic_gradient, gradient_descent):
@@ -470,13 +478,14 @@ if ready(sigmoid, predict, logistic_loss, logistic_gradient, gradient_descent):
     from sklearn.linear_model import LogisticRegression
 
     library = LogisticRegression(C=np.inf, tol=1e-8).fit(X_train[:, 1:], y_train)
-    print("yours:       ", np.round(theta_fit, 4))
+    print("yours:       ", np.round(gradient_descent(tumour_gradient, np.zeros(3), 2.0, 1000), 4))
     print("scikit-learn:", np.round(np.append(library.intercept_, library.coef_), 4))
 
     print("\nAll 30 measurements\n  steps   training loss   test loss   test accuracy   length of theta")
-    for steps in (30, 300, 1000, 3000):
+    theta_all = np.zeros(31)
+    for done, steps in ((0, 30), (30, 300), (300, 1000), (1000, 3000)):
         theta_all = gradient_descent(
-            lambda theta: logistic_gradient(theta, all_train, y_train), np.zeros(31), 5.0, steps
+            lambda theta: logistic_gradient(theta, all_train, y_train), theta_all, 5.0, steps - done
         )
         print(
             f"{steps:7d} {logistic_loss(theta_all, all_train, y_train):15.3f}"
@@ -491,7 +500,7 @@ if ready(sigmoid, predict, logistic_loss, logistic_gradient, gradient_descent):
 #
 # ### Question 2
 #
-# Suppose that some $\theta$ puts every training sample strictly on its correct side. What happens to
+# Suppose that some $\theta$ classifies every training sample correctly, with no score of 0. What happens to
 # the decision boundary, and to the training loss, if you double $\theta$? What does that mean for
 # gradient descent if it is left running, and why can it make the test loss worse?
 
@@ -499,7 +508,7 @@ if ready(sigmoid, predict, logistic_loss, logistic_gradient, gradient_descent):
 # Doubling $\theta$ doubles every score and changes no sign, so the boundary stays where it is. Every
 # training probability moves towards its label, so the training loss falls. The same holds for the
 # next doubling, so the loss has no minimum: it approaches 0 while gradient descent makes $\theta$
-# ever longer. The model becomes nearly certain about everything. A test sample on the wrong side
+# ever longer. The model becomes nearly certain about everything. A misclassified test sample
 # costs about $|z|$, which grows with $\theta$, so a few confident mistakes drive the test loss up.
 #
 # Marking:
@@ -507,12 +516,15 @@ if ready(sigmoid, predict, logistic_loss, logistic_gradient, gradient_descent):
 # - 0.5 points: explains that the training loss keeps falling, so the weights grow without limit.
 # - 1 point: ties the rising test loss to confident mistakes.
 
+# %% tags=["demo"]
+review("separable_data")
+
 # %% [markdown]
 # ## 8. A problem of your own
 #
-# So far each gradient was derived for you. In real work the loss is often one that nobody has
-# written down before. Missing a malignant tumour is worse than a false alarm, say, and some labels
-# are plain wrong. Here is such a loss, and this time the derivation is yours.
+# So far you were led to each gradient. In real work the loss is often one that nobody has written down
+# before. Missing a malignant tumour is worse than a false alarm, say, and the easiest or the oddest
+# cases may deserve less weight. Here is such a loss, and the whole derivation is yours.
 #
 # Type a **key** between quotes: your student number in a class, or any word if you study alone. It
 # picks your loss, which the check then shows. Keep the same key when you hand in.
@@ -553,7 +565,7 @@ check(my_logistic_gradient)
 
 # %% [markdown]
 # **Predict.** Your loss weights the malignant tumours more. Compared with the log loss, what will
-# training on it do? Click your answer.
+# training on it give?
 #
 # - [ ] Fewer mistakes of both kinds :: The features are the same, so the classes overlap as much as
 #   before. A line can only trade one kind of mistake for the other.
@@ -563,13 +575,17 @@ check(my_logistic_gradient)
 #   class would do.
 
 # %% tags=["demo"]
-if ready(predict, logistic_gradient, gradient_descent, my_logistic_gradient):
+if ready(predict, logistic_loss, logistic_gradient, gradient_descent, my_logistic_gradient):
     my_loss = own_loss("key_1")
-    print("loss          your loss on the training set   missed tumours   false alarms")
-    for name, slope in (("log loss", logistic_gradient), ("your own", my_logistic_gradient)):
+    print("               on the training set           on the test set")
+    print("trained on    log loss   your loss   missed tumours   false alarms")
+    for name, slope in (("log loss", logistic_gradient), ("your loss", my_logistic_gradient)):
         theta = gradient_descent(lambda theta: slope(theta, X_train, y_train), np.zeros(3), 1.0, 1000)
         said = predict(theta, X_test)
-        print(f"{name:14}{my_loss(theta, X_train, y_train):29.3f}{np.sum(said < y_test):17d}{np.sum(said > y_test):15d}")
+        print(
+            f"{name:10}{tumour_loss(theta):12.3f}{my_loss(theta, X_train, y_train):12.3f}"
+            f"{np.sum(said < y_test):17d}{np.sum(said > y_test):15d}"
+        )
 
 # %% [markdown] tags=["reveal"]
 # Each model is best by the loss that it was trained on. Choosing a loss is choosing which mistakes
@@ -585,6 +601,33 @@ if ready(predict, logistic_gradient, gradient_descent, my_logistic_gradient):
 # - Its gradient is the mean of error times feature. Central differences test any gradient.
 # - Gradient descent needs a step that is neither too short nor too long. The loss curve shows which.
 # - Fitting the training set ever better can make a model worse. Assignment 2 is about the cure.
+#
+# ## Quiz
+#
+# A tumour's score rises from 0 to 2. What is multiplied by $e^2$?
+#
+# - [ ] Its probability :: That would take 0.5 to 3.7.
+# - [x] Its odds :: The score is their logarithm.
+# - [ ] Its cost :: That rises or falls, depending on the label.
+#
+# Which sample with $y = 1$ has the error of largest size?
+#
+# - [x] One with $z = -5$ :: It is sure and wrong: $p - y$ is nearly $-1$.
+# - [ ] One with $z = 0$ :: On the boundary, $p - y$ is only $-1/2$.
+# - [ ] One with $z = 5$ :: Its $p$ is nearly its label.
+#
+# The training loss jumps up and down. What do you try first?
+#
+# - [ ] More iterations :: They repeat the same leaps.
+# - [ ] Another start :: A convex loss has only one valley.
+# - [x] A smaller step :: The steps are overshooting.
+#
+# ## Further reading
+#
+# - James, Witten, Hastie and Tibshirani, *An Introduction to Statistical Learning* (2013), chapter 4:
+#   how to read the weights.
+# - Bishop, *Pattern Recognition and Machine Learning* (2006), section 4.3: training by Newton's method.
+# - Goodfellow, Bengio and Courville, *Deep Learning* (2016), chapter 4: overflow and step sizes.
 #
 # *The tumour data are the Wisconsin Diagnostic Breast Cancer set of Wolberg, Street and Mangasarian.
 # The fish are made up.*

@@ -155,7 +155,7 @@ LOGISTIC_LOSS = Exercise(
     hints=[
         "Work in three steps: the m scores, the m costs, their mean.",
         "Multiplying by `y` keeps a term only for the samples of class 1, and multiplying by "
-        "`1 - y` only for those of class 0.",
+        "`1 - y` only for those of class 0. For their cost, show that $1 - g(z) = g(-z)$.",
         "The cost of a sample is $y \\log(1 + e^{-z}) + (1 - y) \\log(1 + e^{z})$, and "
         "$\\log(1 + e^{a})$ is `np.logaddexp(0, a)`.",
     ],
@@ -195,7 +195,8 @@ LOGISTIC_GRADIENT = Exercise(
     gradient_of="logistic_loss",
     aspects=LOSS_ASPECTS,
     hints=[
-        "Start with the m errors: each probability minus its label.",
+        "Start with the m errors, $p_i - y_i$. Entry $j$ of the gradient is the mean over the "
+        "samples of error times $x_{ij}$.",
         "You need n sums, each over the m samples. X is (m, n) and the errors are (m,). Which "
         "matrix product gives (n,)?",
         "$\\nabla J = \\frac{1}{m} X^\\top (p - y)$, where $p = g(X\\theta)$.",
