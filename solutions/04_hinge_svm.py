@@ -14,9 +14,8 @@
 # - say what the parameter $C$ trades against what, and choose it by validation,
 # - train a ten-class SVM on photographs, and compare it with softmax.
 #
-# Allow three to four hours. You need the penalty and the validation of assignment 2, and the class
-# scores and mini-batches of assignment 3, but none of your code from them. If you are stuck, run
-# `hint(slack)` (or any other exercise's name) in a new cell.
+# Allow about four hours, in two sittings; section 9 is optional. You need the ideas of assignments 2
+# and 3, but none of their code. If you are stuck, run `hint(slack)`, or the like, in a new cell.
 #
 # <!-- points -->
 
@@ -25,7 +24,18 @@ from collections.abc import Callable
 
 import numpy as np
 
-from lecture_lib import check, gradient_check, hint, image_plots, plots, ready, slider
+from lecture_lib import (
+    check,
+    gradient_check,
+    hint,
+    image_plots,
+    own_loss,
+    plots,
+    ready,
+    remembered,
+    review,
+    slider,
+)
 from lecture_lib.data import add_ones, split, standardize
 from lecture_lib.images import load_images
 from lecture_lib.lessons import hinge as lesson
@@ -56,8 +66,7 @@ images = load_images()  # for section 9
 # the same sign, so one inequality covers both classes: $y_i z_i > 0$. If some hyperplane achieves
 # that for every sample, the data are **linearly separable**.
 #
-# **Predict.** The picture will show three lines that make no mistakes. Before you read on, pick the
-# one you would bet on, and put your reason into words.
+# Here are three lines that make no mistakes. Which would you bet on?
 
 # %% tags=["demo"]
 X_apart, y_apart = lesson.wines("Barbera", "Barolo")
@@ -106,7 +115,11 @@ check(signed_distance)
 # class: we have no reason to favour either. The empty band around it is the **margin**. Below, your
 # function measures it.
 #
-# **Predict.** As $w$ turns, which direction gives the widest band? How many wines will touch it?
+# **Predict.** Turn $w$ until the band is at its widest. How many wines touch it then?
+#
+# - [ ] One :: The line is equally far from the nearest wine of each class.
+# - [ ] Two, one of each class :: A band that rests on two wines can usually still turn and widen.
+# - [x] Three :: Two wines hold the edges, and a third stops the turning.
 
 # %% tags=["demo"]
 def draw_direction(ax: plots.Axes, degrees: int = 65) -> None:
@@ -122,11 +135,12 @@ def draw_direction(ax: plots.Axes, degrees: int = 65) -> None:
 if ready(signed_distance):
     slider(draw_direction, degrees=range(61, 121, 2))
 
-# %% [markdown]
+# %% [markdown] tags=["reveal"]
 # Every one of these lines is perfect on the training set, yet the band is widest, about 0.65, only
 # near 99°. In most directions one wine of each class touches it. At the best one it jams against a
 # third, and can turn neither way without getting narrower.
-#
+
+# %% [markdown]
 # The SVM is this search, done properly and in any number of dimensions. A wide margin means that
 # every training sample can be disturbed by half the width before any decision changes. Assignment 8
 # gives a deeper reason to want one: insisting on a wide margin limits what a model can memorise.
@@ -188,7 +202,7 @@ check(margin_width)
 # Here is a case small enough to do by hand: $(0, 0)$ has label $-1$, and $(2, 2)$ and $(3, 3)$ have
 # label $+1$. Two boundaries that separate them are $x_1 - 1 = 0$ and $5x_1 + 5x_2 - 10 = 0$.
 #
-# **Predict.** Put each into canonical form. How wide are the two margins?
+# Put each into canonical form, and compare your widths with the picture's.
 
 # %% tags=["demo"]
 if ready(canonical_form, margin_width):
@@ -234,6 +248,9 @@ if ready(canonical_form, margin_width):
 # - 0.5 points: says that the true distance to the nearest samples is unchanged.
 # - 1 point: shows that a support vector now has $y_i z_i = 1/2 < 1$.
 
+# %% tags=["demo"]
+review("halving_the_weights")
+
 # %% [markdown]
 # ## 4. When no line will do
 #
@@ -243,11 +260,7 @@ if ready(canonical_form, margin_width):
 #
 # $$y_i (w^\top x_i + b) \ge 1 - \xi_i.$$
 #
-# Slack will have a price, so a sample takes no more than it needs: nothing if $y_i z_i \ge 1$ already,
-# and otherwise just the shortfall.
-#
-# $$\xi_i = \max(0,\; 1 - y_i z_i).$$
-#
+# Slack will have a price, so a sample takes the *least* $\xi_i$ that meets both inequalities.
 # There are three kinds of sample:
 #
 # | Where it is | $y_i z_i$ | Slack |
@@ -257,6 +270,8 @@ if ready(canonical_form, margin_width):
 # | on the wrong side: misclassified | below $0$ | $\xi_i > 1$ |
 #
 # ### Exercise: `slack`
+#
+# Find one expression for that least slack, which covers all three kinds.
 
 # %%
 def slack(w: np.ndarray, b: float, X: np.ndarray, y: np.ndarray) -> np.ndarray:
@@ -275,9 +290,6 @@ check(slack)
 # %% [markdown]
 # Below is a line chosen by eye. Each wine with slack is tied to the edge that it should have stayed
 # behind, and the tie's length is $\xi_i / \lVert w \rVert$.
-#
-# **Predict.** Can a wine be classified correctly and still need slack? Can one lie outside the band
-# and need it?
 
 # %% tags=["demo"]
 X_mixed, y_mixed = lesson.wines("Grignolino", "Barolo")
@@ -287,7 +299,7 @@ if ready(slack):
     lesson.plot_slack(ax, w_eye, b_eye, X_mixed, y_mixed, slack(w_eye, b_eye, X_mixed, y_mixed))
 
 # %% [markdown]
-# Yes to both. Wines inside the band need some slack even on their own side. And a Grignolino deep
+# Wines inside the band need some slack even on their own side. And a Grignolino deep
 # among the Barolos has crossed the whole band, so its slack is above 2. Most wines need none at all.
 #
 # ## 5. The hinge loss
@@ -323,33 +335,17 @@ def hinge_loss(w: np.ndarray, b: float, X: np.ndarray, y: np.ndarray, C: float) 
 check(hinge_loss)
 
 # %% [markdown]
-# The left panel below shows what one sample costs as a function of $y z$, beside the log loss of
-# assignment 1, which for these labels is $\log(1 + e^{-yz})$.
-#
-# The right panel is another case to do by hand. There is one feature, with $x = 0$ labelled $-1$, and
-# $x = 1$ and $x = 3$ labelled $+1$. For $C = 0.1$ the best weight is $w = 0.1$, and we vary $b$.
-#
-# **Predict.** Work out the three slacks and $J$ at $b = 0.7$, and again at $b = 0.9$. Which is better?
+# Here is what one sample costs as a function of $y z$, beside the log loss of assignment 1, which for
+# these labels is $\log(1 + e^{-yz})$.
 
 # %% tags=["demo"]
-if ready(slack, hinge_loss):
-    left, right = plots.panels(2)
+if ready(slack):
     yz = np.linspace(-2, 3, 101)
-    lesson.plot_costs(left, yz, slack(np.ones(1), 0.0, yz[:, None], np.ones(101)))
-
-    X_line, y_line = np.array([[0.0], [1], [3]]), np.array([-1, 1, 1])
-    biases = np.linspace(0.3, 1.3, 51)
-    right.plot(biases, [hinge_loss(np.array([0.1]), b, X_line, y_line, 0.1) for b in biases])
-    right.set(xlabel="bias b", ylabel="J(0.1, b)", title="Three samples, C = 0.1")
+    lesson.plot_costs(plots.panels(), yz, slack(np.ones(1), 0.0, yz[:, None], np.ones(101)))
 
 # %% [markdown]
-# The shape on the left gives the **hinge loss** its name. Like the log loss it is convex, and grows in
-# a straight line for bad mistakes. Unlike the log loss it is *exactly* zero from $yz = 1$ onwards.
-#
-# On the right, the slacks are $(1.7, 0.2, 0)$ at one bias and $(1.9, 0, 0)$ at the other, and
-# $J = 0.005 + 0.1 \cdot 1.9 = 0.195$ at both. Every bias between them is optimal. So $J$ is convex,
-# but it has corners and can have a flat floor. (Slack is so cheap here that this SVM gives up on
-# $x = 0$ altogether.)
+# The shape gives the **hinge loss** its name. Like the log loss it is convex, and grows in a straight
+# line for bad mistakes. Unlike the log loss it has a corner, and is *exactly* zero from $yz = 1$ onwards.
 #
 # **You have met this loss's first term before.** Dividing by $Cm$ does not move the minimum, and gives
 #
@@ -368,17 +364,12 @@ if ready(slack, hinge_loss):
 # will do, and we take $0$.
 #
 # So there are two cases. Call a sample **active** if $y_i z_i < 1$. An active sample has
-# $\xi_i = 1 - y_i (w^\top x_i + b)$, whose derivative is $-y_i x_i$ with respect to $w$ and $-y_i$ with
-# respect to $b$. Any other sample contributes nothing. The gradient of $\frac12 \lVert w \rVert^2$ is
-# $w$, and so
-#
-# $$\nabla_w J = w - C \sum_{i \text{ active}} y_i\, x_i, \qquad\qquad
-# \frac{\partial J}{\partial b} = -C \sum_{i \text{ active}} y_i.$$
+# $\xi_i = 1 - y_i (w^\top x_i + b)$, which is easy to differentiate. Any other contributes nothing.
 #
 # ### Exercise: `hinge_gradient`
 #
-# We shall call this thousands of times. With a loop over the samples, expect the cells that train to
-# take some seconds; with arrays, a blink.
+# Differentiate $J$ with respect to one weight $w_j$, and then to $b$. We shall call this function
+# thousands of times, so arrays will serve you better than a loop.
 
 # %%
 def hinge_gradient(w: np.ndarray, b: float, X: np.ndarray, y: np.ndarray, C: float) -> tuple[np.ndarray, float]:
@@ -402,7 +393,11 @@ check(hinge_gradient)
 # To train, we pack the parameters into one vector $\theta = (b, w)$ again.
 #
 # **Predict.** At $w = (1, 0)$ and $b = 0$, a sample $x = (1, 0)$ with label $+1$ sits exactly on its
-# corner. What will central differences say about a right gradient there?
+# corner. Will your subgradient pass a check by central differences there?
+#
+# - [ ] Yes, as it does elsewhere :: The check nudges both ways. What slope does each nudge meet?
+# - [x] No, they will disagree :: The check measures another slope than the one we chose.
+# - [ ] The check will give `nan` :: It only subtracts two values of $J$, and both are finite.
 
 # %% tags=["demo"]
 def objective(X: np.ndarray, y: np.ndarray, C: float) -> tuple[Callable, Callable]:
@@ -424,10 +419,11 @@ if ready(hinge_loss, hinge_gradient):
     print(f"gradient check on the wines: {gradient_check(*wines, [0.3, 0.8, -0.5]):.0e}")
     print(f"gradient check at a corner:  {gradient_check(*corner, [0.0, 1, 0]):.0e}")
 
-# %% [markdown]
+# %% [markdown] tags=["reveal"]
 # At the corner the check fails, and your code is not to blame. The nudges land on both sides and
 # measure a slope halfway between the two. Test a loss with corners at a point chosen at random.
-#
+
+# %% [markdown]
 # Corners upset gradient descent too. In a smooth bowl the gradient fades as we near the bottom, so the
 # moves shorten by themselves. Now try $|\theta|$ with $\varepsilon = 0.3$, starting at $0.1$. The slope
 # is always $\pm 1$, and we hop $0.1, -0.2, 0.1, -0.2, \dots$ for ever. There are two cures, and we use
@@ -473,8 +469,6 @@ check(subgradient_descent)
 # Time to train on the overlapping wines. scikit-learn's `SVC(kernel="linear")` minimises the very same
 # $J$ with the very same $C$, by a quite different method, so it tells us where the bottom is. (Its
 # `LinearSVC` does not: by default that squares the slack and penalises the bias.)
-#
-# **Predict.** With a constant step size, will the loss fall at every step? Will it get to the bottom?
 
 # %% tags=["demo"]
 from sklearn.svm import SVC
@@ -494,27 +488,16 @@ if ready(hinge_loss, hinge_gradient, subgradient_descent):
     print(f"{'scikit-learn':16} (b, w) = {np.round(theta_library, 3)}   J = {wine_loss(theta_library):.4f}")
 
 # %% [markdown]
-# No, and no. With constant steps the loss jumps up and down and stops improving, although the average
+# With constant steps the loss jumps up and down and stops improving, although the average
 # is much better than a typical point on the path. With shrinking steps the hops die down, and your
 # result agrees with the library to about two decimal places.
 #
-# **Which samples decide the answer?** At the minimum, some subgradient is zero. Each sample's hinge
-# has slope $-1$ if it is active, $0$ if it is safe, and anything between if it is on its corner. Write
-# $\alpha_i$ for $-C$ times that slope. Then $\nabla_w J = w - \sum_i \alpha_i y_i x_i$ and
-# $\partial J / \partial b = -\sum_i \alpha_i y_i$, and setting both to zero gives
+# **Predict.** Throw away every wine that is safely beyond its edge of the band, which is most of them,
+# and train again. What happens to the band?
 #
-# $$w = \sum_{i=1}^{m} \alpha_i\, y_i\, x_i, \qquad \sum_{i=1}^{m} \alpha_i\, y_i = 0,
-# \qquad\text{where }\; \begin{cases}
-# \alpha_i = 0 & \text{if } y_i z_i > 1, \\
-# 0 \le \alpha_i \le C & \text{if } y_i z_i = 1, \\
-# \alpha_i = C & \text{if } y_i z_i < 1. \end{cases}$$
-#
-# Think of $\alpha_i$ as how hard sample $i$ pushes on the boundary. The two classes push equally hard,
-# and no sample, however badly placed, can push harder than $C$. The **support vectors** are the samples
-# with $\alpha_i > 0$. With a soft margin they lie on the edge of the band *or anywhere on the wrong side
-# of that edge*.
-#
-# **Predict.** Throw away every wine that is safely beyond its edge, and train again. What changes?
+# - [x] Nothing :: Near the minimum, those wines added nothing to $J$ or to its slope.
+# - [ ] It widens :: Were those the wines that held it in?
+# - [ ] It shifts towards the class that lost more :: That would be so if every wine pulled on it.
 
 # %% tags=["demo"]
 def train_svm(X: np.ndarray, y: np.ndarray, C: float) -> tuple[np.ndarray, float]:
@@ -533,38 +516,65 @@ if ready(slack, hinge_gradient, subgradient_descent):
         lesson.plot_band(ax, w, b)
         ax.set_title(f"{keep.sum()} wines: w = ({w[0]:.2f}, {w[1]:.2f}), b = {b:.2f}")
 
-# %% [markdown]
+# %% [markdown] tags=["reveal"]
 # Nothing changes, to within the accuracy of our descent. More than three quarters of the wines have no
-# say at all. Logistic regression cannot do this, because its loss is never quite flat and every sample
-# keeps pulling a little. Assignment 5 solves for the $\alpha_i$ directly, which opens the way to curved
-# boundaries.
+# say at all. The log loss is never quite flat, so in logistic regression every sample keeps pulling.
+
+# %% [markdown]
+# **Which samples decide the answer?** At the minimum, some subgradient is zero. Each sample's hinge
+# has slope $-1$ if it is active, $0$ if it is safe, and anything between if it is on its corner. Write
+# $\alpha_i$ for $-C$ times that slope. Then $\nabla_w J = w - \sum_i \alpha_i y_i x_i$ and
+# $\partial J / \partial b = -\sum_i \alpha_i y_i$, and setting both to zero gives
 #
+# $$w = \sum_{i=1}^{m} \alpha_i\, y_i\, x_i, \qquad \sum_{i=1}^{m} \alpha_i\, y_i = 0,
+# \qquad\text{where }\; \begin{cases}
+# \alpha_i = 0 & \text{if } y_i z_i > 1, \\
+# 0 \le \alpha_i \le C & \text{if } y_i z_i = 1, \\
+# \alpha_i = C & \text{if } y_i z_i < 1. \end{cases}$$
+#
+# Think of $\alpha_i$ as how hard sample $i$ pushes on the boundary. The two classes push equally hard,
+# and no sample, however badly placed, can push harder than $C$. The **support vectors** are the samples
+# with $\alpha_i > 0$. With a soft margin they lie on the edge of the band *or anywhere on the wrong side
+# of that edge*. Assignment 5 solves for the $\alpha_i$ directly.
+#
+# **A good place to stop.** When you come back, click the next cell and choose
+# Run > Run All Above Selected Cell.
+
+# %% [markdown]
 # ## 7. The price of slack
 #
-# **Predict.** As $C$ rises, does the margin get wider or narrower? Do more wines need slack, or fewer?
+# **Predict.** What happens as $C$ rises from 0.01 to 100?
+#
+# - [ ] The band widens, and fewer wines need slack :: A wider band takes in more wines.
+# - [ ] The band narrows until no wine needs slack :: These classes overlap, whatever the price.
+# - [x] The band narrows, and then settles :: Longer weights cut the slack, but only up to a point.
 
 # %% tags=["demo"]
+@remembered
+def wine_svm(C: float) -> tuple[np.ndarray, float]:
+    return train_svm(X_mixed, y_mixed, C)
+
+
 def draw_price(ax: plots.Axes, C: float = 0.03) -> None:
-    w, b = fits[C]
+    w, b = wine_svm(C)
     lesson.plot_slack(ax, w, b, X_mixed, y_mixed, slack(w, b, X_mixed, y_mixed), ties=False)
     ax.set_title(f"C = {C:g}: the margin is {margin_width(w):.2f} wide")
 
 
 if ready(margin_width, slack, hinge_gradient, subgradient_descent):
-    fits = {C: train_svm(X_mixed, y_mixed, C) for C in (0.01, 0.03, 0.1, 0.3, 1, 3, 10, 100)}
+    fits = {C: wine_svm(C) for C in (0.01, 0.03, 0.1, 0.3, 1, 3, 10, 100)}
     slider(draw_price, C=fits)
 
-# %% [markdown]
+# %% [markdown] tags=["reveal"]
 # When slack is cheap the band is wide, and many of the wines have a say. As it gets dearer the band
 # narrows and rests on the few wines near the boundary. On separable data a large enough $C$ gives
 # the hard margin. Here no price can remove the overlap, and from $C = 10$ on little changes.
-#
+
+# %% [markdown]
 # With two features a line cannot overfit much. So go back to the tumours of assignment 1, with all 30
 # measurements. We cannot choose $C$ by $J$ or by training accuracy, so we use five-fold validation, as
 # in assignment 2, and touch the test set once, at the end. Subgradient descent is slow when $C$ is huge,
 # so the library does these fits: you have seen that it solves your problem.
-#
-# **Predict.** Sketch the training accuracy and the validation accuracy against $C$.
 
 # %% tags=["demo"]
 from sklearn.model_selection import validation_curve
@@ -604,6 +614,9 @@ print(f"Validation chooses C = {best_C:g}. Test accuracy: {chosen.score(X_tumour
 # - 0.5 points: sees that doubling the rows acts as $2C$, which narrows the margin.
 # - 0.5 points: says that training with $C/2$ gives back the old classifier.
 # - 1 point: explains why a hard-margin SVM does not change.
+
+# %% tags=["demo"]
+review("every_row_twice")
 
 # %% [markdown]
 # ## 8. More than two classes
@@ -656,8 +669,6 @@ check(multiclass_hinge_loss)
 # %% [markdown]
 # Keep the rivals of the example at 3.5 and 1.4, and vary the score of the true class. Softmax's
 # cross-entropy for the same scores is drawn beside your loss.
-#
-# **Predict.** Where are the corners? From which score on is the loss zero?
 
 # %% tags=["demo"]
 def example_loss(true_score: float) -> float:
@@ -683,11 +694,8 @@ if ready(multiclass_hinge_loss):
 # 0 & \text{if } k \text{ is any other rival}, \\
 # -(\text{the number of active rivals}) & \text{if } k = y_i. \end{cases}$$
 #
-# The row of our example is $(-2, 1, 1)$. Every row adds up to zero. The weight $W_{kj}$ moves only the
-# scores of class $k$, at the rate $x_{ij}$, so the chain rule gives
-#
-# $$\frac{\partial J}{\partial W_{kj}} = \frac1m \sum_{i=1}^{m} G_{ik}\, x_{ij} \;+\;
-# \begin{cases} 0 & \text{if } j = 0, \\ \lambda W_{kj} & \text{otherwise.} \end{cases}$$
+# The row of our example is $(-2, 1, 1)$. One link of the chain is left for you: which scores does the
+# weight $W_{kj}$ move, and at what rate? Then remember the mean and the penalty.
 #
 # ### Exercise: `multiclass_hinge_gradient`
 #
@@ -719,14 +727,18 @@ check(multiclass_hinge_gradient)
 # %% [markdown]
 # Now all three wines can be told apart by one model.
 #
-# **Predict.** At $W = 0$ all scores are equal. What is the loss, for $K$ classes and a lead $\Delta$?
+# **Predict.** Training starts at $W = 0$, with $K = 3$ and $\Delta = 1$. What is the loss there?
+#
+# - [ ] 0 :: A tie is not enough. The true class must lead.
+# - [x] 2 :: There are two rivals, and each costs $\Delta$.
+# - [ ] 3 :: The true class is not its own rival.
 
 # %% tags=["demo"]
 if ready(multiclass_hinge_loss, multiclass_hinge_gradient, subgradient_descent):
     measured, variety = lesson.all_wines()
     wine_problem = (add_ones(measured), variety, 0.01, 1.0)  # X, y, lam and delta
     W_wines = subgradient_descent(
-        lambda theta: np.asarray(multiclass_hinge_gradient(theta, *wine_problem)),
+        lambda theta: multiclass_hinge_gradient(theta, *wine_problem),
         np.zeros((3, 3)),
         1 / np.sqrt(np.arange(1, 501)),
     )
@@ -734,11 +746,12 @@ if ready(multiclass_hinge_loss, multiclass_hinge_gradient, subgradient_descent):
     print(f"loss after:  {multiclass_hinge_loss(np.array(W_wines), *wine_problem):.3f}")
     lesson.plot_varieties(plots.panels(figsize=(6.5, 4.6)), W_wines)
 
-# %% [markdown]
+# %% [markdown] tags=["reveal"]
 # Each of the $K - 1$ rivals falls short by the whole lead, so the loss starts at $(K - 1)\Delta$, here
 # 2. That is the sanity check for any multiclass hinge. After training, three straight boundaries meet
 # at one point, where all three scores are equal.
-#
+
+# %% [markdown]
 # ### Question 3
 #
 # It seems that there are two numbers to tune, $\lambda$ and $\Delta$. (a) With $\Delta = 0$, find a $W$
@@ -761,8 +774,11 @@ if ready(multiclass_hinge_loss, multiclass_hinge_gradient, subgradient_descent):
 # - 0.5 points: finds that the data term doubles while the penalty is multiplied by 4.
 # - 0.5 points: concludes that a change of $\lambda$ can undo a change of $\Delta$.
 
+# %% tags=["demo"]
+review("why_delta_is_one")
+
 # %% [markdown]
-# ## 9. Hinge against softmax, on photographs
+# ## 9. Hinge against softmax, on photographs (optional)
 #
 # The two losses train the same kind of model: one template for each class. Does it matter which we use?
 #
@@ -784,16 +800,15 @@ image_plots.samples(images, per_class=2)
 #
 # Softmax comes from scikit-learn, as `LogisticRegression` with $C = 1/(\lambda m)$. The helper
 # `lesson.classifier` wraps your $W$, so that the same code scores both.
-#
-# **Predict.** Guessing gets 10%. Will the two losses end within two percentage points of each other?
 
 # %% tags=["demo"]
+@remembered
 def train_on_images(lam: float) -> np.ndarray:
     rng = np.random.default_rng(0)
 
     def noisy_gradient(theta: np.ndarray) -> np.ndarray:
         drawn = rng.integers(len(y_train), size=200)
-        return np.asarray(multiclass_hinge_gradient(theta, X_train[drawn], y_train[drawn], lam, 1.0))
+        return multiclass_hinge_gradient(theta, X_train[drawn], y_train[drawn], lam, 1.0)
 
     return subgradient_descent(noisy_gradient, np.zeros((10, X_train.shape[1])), np.full(2000, 0.2))
 
@@ -801,9 +816,6 @@ def train_on_images(lam: float) -> np.ndarray:
 penalties = (0.0001, 0.001, 0.01)
 if ready(multiclass_hinge_gradient, subgradient_descent):
     hinge_fits = {lam: train_on_images(lam) for lam in penalties}
-
-# %% tags=["demo"]
-if ready(multiclass_hinge_gradient, subgradient_descent):
     softmax_fits = {lam: lesson.library_softmax(X_train, y_train, lam) for lam in penalties}
 
     winners = {}
@@ -821,13 +833,67 @@ if ready(multiclass_hinge_gradient, subgradient_descent):
 
 # %% [markdown]
 # On CIFAR-10 your SVM gets about 40% of the test images right, and softmax about 41%. Do not read much
-# into one point: the optimisers differ, and both stop a little short of the minimum. The two give the
-# same answer, right or wrong, for about four images in five. Their templates show the same things, such
-# as a green blob for the frog and blue water under the ship, though yours are grainier. What holds both
-# back is the model, one template for each class, and no choice of loss can mend that.
+# into one point: the optimisers differ. The two give the same answer for about four images in five,
+# and their templates show the same things, such as a green blob for the frog. What holds both back is
+# the model, one template for each class, and no choice of loss can mend that.
 #
 # So choose by what you need. Softmax gives probabilities. The hinge gives only scores, but its solution
 # rests on the support vectors alone, and assignment 5 uses that to escape from straight boundaries.
+
+# %% [markdown]
+# ## 10. A problem of your own
+#
+# A merchant minds missing a Barolo more than mistaking a Grignolino for one, so the two classes need
+# different prices of slack. She would also like a hinge with its corner rounded off, so that the loss
+# has a true gradient everywhere.
+#
+# Type a **key** between quotes: your student number in a class, or any word if you study alone. It
+# picks your loss, which the check then shows. Keep the same key when you hand in.
+
+# %%
+### BEGIN SOLUTION
+key_4 = "worked example"
+### END SOLUTION
+
+# %%
+check("key_4")
+
+# %% [markdown]
+# ### Exercise: `my_hinge_gradient`
+#
+# Derive $\nabla J$ on paper, and then write it. Measuring it by finite differences earns nothing.
+
+# %%
+def my_hinge_gradient(theta: np.ndarray, X: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """The gradient of your own loss with respect to theta = (b, w).
+
+    theta: (n,), bias first, to be left unchanged.  X: (m, n), with its column of ones.
+    y: (m,), each -1 or +1.
+    Returns: (n,).
+    """
+    ### BEGIN SOLUTION
+    u = np.maximum(0, 1.25 - y * (X @ theta))
+    slopes = u / np.sqrt(u**2 + 0.6**2)  # h'(u) for this key, which is 0 for a safe sample
+    prices = np.where(y == 1, 3, 0.5)
+    return np.append(0, theta[1:]) - X.T @ (prices * slopes * y)
+    ### END SOLUTION
+
+# %%
+check(my_hinge_gradient)
+
+# %% tags=["demo"]
+if ready(hinge_gradient, subgradient_descent, my_hinge_gradient):
+    own_problem = add_ones(X_mixed), y_mixed
+    steps = 0.05 / np.sqrt(np.arange(1, 2001))
+    mine = subgradient_descent(lambda theta: my_hinge_gradient(theta, *own_problem), np.zeros(3), steps)
+    w, b = wine_svm(1)
+    for ax, name, theta in zip(plots.panels(2), ("The hinge, C = 1", "Your loss"), (np.append(b, w), mine)):
+        lesson.plot_mistakes(ax, theta, X_mixed, y_mixed, name)
+        print(f"{name:17} your J = {own_loss('key_4')(theta, *own_problem):.2f}")
+
+# %% [markdown]
+# Your line has moved into the Grignolinos. It misses fewer Barolos, and pays with more false ones. By
+# your own $J$, that is the better bargain.
 #
 # ## Recap
 #
@@ -841,6 +907,37 @@ if ready(multiclass_hinge_gradient, subgradient_descent):
 #   result.
 # - The multiclass hinge asks the true class to lead every rival by $\Delta$. On pixels it does about as
 #   well as softmax.
+#
+# ## Quiz
+#
+# You measure every feature in units ten times smaller, and train a hard-margin SVM again. What is the new $w$?
+#
+# - [ ] The same :: The samples are now ten times as far apart, and so are the band's edges.
+# - [ ] Ten times as long :: The support vectors must still score $\pm 1$.
+# - [x] A tenth as long :: The margin is ten times as wide, and no score changes.
+
+# %% [markdown]
+# From assignment 1: on separable data, what does the log loss with no penalty do to the weights?
+#
+# - [x] It makes them grow without end :: Longer weights always lower it a little more.
+# - [ ] It fixes them once no sample is misclassified :: Is its slope zero for a correct sample?
+# - [ ] It shrinks them to 0 :: Then every probability would be one half.
+
+# %% [markdown]
+# From assignment 3: you add 5 to every class's score. Which loss changes?
+#
+# - [ ] The cross-entropy :: The factor $e^5$ cancels in the softmax.
+# - [x] Neither :: Both depend only on differences between scores.
+# - [ ] The multiclass hinge :: Try it on one rival's shortfall.
+
+# %% [markdown]
+# ## Further reading
+#
+# - Cortes and Vapnik, "Support-vector networks" (1995): the paper that introduced the soft-margin SVM.
+# - Hastie, Tibshirani and Friedman, *The Elements of Statistical Learning* (2009), chapter 12: the hinge
+#   beside other losses.
+# - Shalev-Shwartz and Ben-David, *Understanding Machine Learning* (2014), chapters 14 and 15: why averaged
+#   subgradient descent converges.
 #
 # *The wines were analysed by Forina and colleagues in Genoa. The tumour data are the Wisconsin Diagnostic
 # Breast Cancer set of Wolberg, Street and Mangasarian. CIFAR-10 was collected by Krizhevsky, Nair and

@@ -12,7 +12,7 @@ from lecture_lib import data, plots
 from lecture_lib.data import add_ones, split, standardize
 from lecture_lib.images import Images
 
-VARIETIES = ("Grignolino", "Barolo", "Barbera")
+VARIETIES = data.WINES  # in this order, each has the colour that it has in assignment 6
 MEASUREMENTS = ("alcohol (standardised)", "flavanoids (standardised)")
 # Descent stops just short of the minimum, so a sample on the band's edge keeps a trace of slack.
 NO_SLACK = 0.01
@@ -21,8 +21,7 @@ NO_SLACK = 0.01
 def all_wines() -> tuple[np.ndarray, np.ndarray]:
     """Alcohol and flavanoids of 178 wines (Forina and colleagues), and an index into VARIETIES."""
     X, variety = data.wines()
-    # Barolo goes second, so that it has the same colour in every figure.
-    return standardize(X[:, [0, 6]]), np.array([1, 0, 2])[variety]
+    return standardize(X[:, [0, 6]]), variety
 
 
 def wines(negative: str, positive: str) -> tuple[np.ndarray, np.ndarray]:
@@ -93,10 +92,21 @@ def watch(gradient: Callable) -> tuple[Callable, list[np.ndarray]]:
 
 def plot_wines(ax: Axes, X: np.ndarray, y: np.ndarray, negative: str, positive: str) -> None:
     """Two varieties, on equal scales so that distances and right angles are true."""
-    names = (f"{negative} (y = −1)", f"{positive} (y = +1)")
+    for label, sign, name in ((-1, "−", negative), (1, "+", positive)):
+        k = VARIETIES.index(name)
+        ax.scatter(
+            *X[y == label].T,
+            s=18,
+            color=plots.COLOURS[k],
+            marker=plots.MARKERS[k],
+            edgecolors="#333333",
+            linewidths=0.3,
+            zorder=3,
+            label=f"{name} (y = {sign}1)",
+        )
     mixed = "Grignolino" in (negative, positive)
-    corner = "upper right" if mixed else "upper left"
-    plots.points(ax, X, y, names, MEASUREMENTS, size=18, legend=corner)
+    ax.set(xlabel=MEASUREMENTS[0], ylabel=MEASUREMENTS[1])
+    ax.legend(loc="upper right" if mixed else "upper left")
     if mixed:
         ax.set(xlim=(-2.9, 3.6), ylim=(-1.8, 3.6), aspect="equal")
     else:
@@ -122,7 +132,7 @@ def plot_candidates(ax: Axes, X: np.ndarray, y: np.ndarray) -> None:
     """Three lines that separate Barbera from Barolo, as a height at x = 0 and a slope."""
     plot_wines(ax, X, y, "Barbera", "Barolo")
     lines = {"A": (0.17, -0.47), "B": (-0.23, 0.16), "C": (-0.55, 0.45)}
-    for (name, (height, slope)), colour in zip(lines.items(), (plots.RED, "black", plots.GREEN)):
+    for (name, (height, slope)), colour in zip(lines.items(), (plots.RED, "black", plots.PINK)):
         ax.axline((0, height), slope=slope, color=colour)
         ax.text(2.9, height + 2.9 * slope + 0.17, name, color=colour, weight="bold")
     ax.set_title("Three lines with no training mistakes")
@@ -150,6 +160,16 @@ def plot_slack(
         ax.add_collection(LineCollection(pieces, colors=plots.GREY, linewidths=0.8))
     ax.set_title(f"{np.sum(~inside & ~wrong)} of {len(y)} wines need no slack")
     ax.legend(loc="upper right")
+
+
+def plot_mistakes(ax: Axes, theta: np.ndarray, X: np.ndarray, y: np.ndarray, name: str) -> None:
+    """The boundary of theta = (b, w) between Grignolino and Barolo, and each kind of mistake."""
+    wrong = y * (add_ones(X) @ theta) < 0
+    plot_wines(ax, X, y, "Grignolino", "Barolo")
+    ax.plot(*_level(theta[1:], -theta[0]).T, color="black")
+    plots.ring(ax, X[wrong], colour=plots.RED)
+    missed, false = np.sum(wrong[y == 1]), np.sum(wrong[y == -1])
+    ax.set_title(f"{name}\nBarolos missed: {missed}, false Barolos: {false}")
 
 
 def plot_costs(ax: Axes, yz: np.ndarray, slacks: ArrayLike) -> None:

@@ -2,6 +2,7 @@
 
 import numpy as np
 from _linear import PENALTY, edge_cases, every_step
+from _own_hinge import OWN_PROBLEM
 
 from autograder.rubric import (
     Aspect,
@@ -515,4 +516,5 @@ EXERCISES = [
     SUBGRADIENT_DESCENT,
     MULTICLASS_HINGE_LOSS,
     MULTICLASS_HINGE_GRADIENT,
+    *OWN_PROBLEM,
 ]
