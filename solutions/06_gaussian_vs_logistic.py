@@ -16,7 +16,7 @@
 # - rescue a covariance that was estimated from too few samples,
 # - compare two classifiers fairly, and say no more than the comparison shows.
 #
-# Allow about four hours; the end of section 5 is a good place for a break. You need assignments 1
+# Allow about four hours, in two sittings, and more for the optional section 9. You need assignments 1
 # to 3. The probability and the linear algebra are explained as they come.
 #
 # <!-- points -->
@@ -24,7 +24,7 @@
 # %%
 import numpy as np
 
-from lecture_lib import check, hint, image_plots, plots, ready, slider
+from lecture_lib import check, hint, image_plots, own_loss, plots, ready, review, slider
 from lecture_lib.data import add_ones, split, standardize
 from lecture_lib.images import load_images, principal_components
 from lecture_lib.lessons import gaussian as lesson
@@ -32,7 +32,7 @@ from lecture_lib.lessons import gaussian as lesson
 # %% [markdown]
 # We have 13 measurements of each of 178 wines, and hold 30% of the wines back as a test set. To be
 # able to draw, we begin with two measurements: flavanoids (a family of compounds from the grape's
-# skin and seeds) and the intensity of the colour. The images are for the last section.
+# skin and seeds) and the intensity of the colour. The images are for section 9.
 
 # %% tags=["demo"]
 images = load_images()
@@ -116,8 +116,11 @@ check(posterior)
 # the **variance**. Below, each wine gets a bell with its own mean and standard deviation. The slider
 # sets Grignolino's prior, and the other two share the rest.
 #
-# **Predict.** The dashed lines mark where the decision changes. Which way do they move as Grignolino
-# becomes more common?
+# **Predict.** Grignolino's prior rises to 0.9. Where is Barolo still the decision?
+#
+# - [ ] Wherever it was before :: The bells stay, but each is multiplied by its prior.
+# - [ ] Only near the peak of its bell :: Compare the two bells' heights there, and then the two priors.
+# - [x] Nowhere :: It would need 18 times Grignolino's likelihood, and never has it.
 
 # %% tags=["demo"]
 from scipy.stats import norm
@@ -139,12 +142,14 @@ def draw_bayes(left: plots.Axes, right: plots.Axes, prior: float = 0.33) -> None
 if ready(posterior):
     slider(draw_bayes, panels=2, prior=[0.02, 0.1, 0.2, 0.33, 0.5, 0.7, 0.9])
 
-# %% [markdown]
-# The lead changes at the same places in both panels: two discriminants, one decision. (The broad
+# %% [markdown] tags=["reveal"]
+# The dashed lines, where the decision changes, are at the same places in both panels: two
+# discriminants, one decision. (The broad
 # Grignolino bell wins again on the far right, where all three are tiny.) As Grignolino becomes more
 # common its territory grows. At 0.7 Barolo is never chosen, and at 0.9 the measurement no longer
 # changes the decision at all.
-#
+
+# %% [markdown]
 # A classifier built this way is called **generative**, because it describes each class well enough to
 # generate new samples of it. Logistic regression is **discriminative**: it models the posterior
 # directly, and has no idea what a wine looks like.
@@ -204,8 +209,7 @@ check(covariance_matrix)
 # Here are 400 random points with a covariance of your choosing. The ellipses are drawn from the matrix
 # that your function finds in them.
 #
-# **Predict.** What does the cloud look like at a correlation of 0? At $-0.99$? Which entries of the
-# matrix change when you move only `sigma_1`?
+# Try correlations of 0 and $-0.99$, and then move only `sigma_1`.
 
 
 # %% tags=["demo"]
@@ -288,6 +292,10 @@ check(squared_mahalanobis)
 # the mean, and wine Q has 0.6 less. By a ruler they are equally far from the mean.
 #
 # **Predict.** Which of them would be the more surprising Barolo?
+#
+# - [ ] P :: Look at which way the Barolos lean in the first figure.
+# - [x] Q :: It is darker with fewer flavanoids, against the tilt of the cloud.
+# - [ ] Neither :: That would be so if the two features were uncorrelated.
 
 # %% tags=["demo"]
 barolos = X_train[y_train == 0]
@@ -304,10 +312,11 @@ if ready(covariance_matrix, squared_mahalanobis):
         to_p, to_q = np.sqrt(squared_mahalanobis(np.array([*new_wines.values()]), centre, matrix))
         ax.set_title(f"{name}: P is at {to_p:.1f}, Q at {to_q:.1f}")
 
-# %% [markdown]
+# %% [markdown] tags=["reveal"]
 # P lies along the cloud, and is an ordinary Barolo. Q lies across it, and is far less likely, although
 # neither of its measurements is strange by itself. Only the covariance can see that.
-#
+
+# %% [markdown]
 # ### The density
 #
 # Densities of independent coordinates multiply, so the round cloud has the density
@@ -350,8 +359,7 @@ def gaussian_log_density(X: np.ndarray, mean: np.ndarray, covariance: np.ndarray
 check(gaussian_log_density)
 
 # %% [markdown]
-# **Predict.** We add up your density over a fine grid, times the area of each cell. What must the
-# total be?
+# To test your density, we add it up over a fine grid, times the area of each cell.
 
 # %% tags=["demo"]
 if ready(covariance_matrix, gaussian_log_density):
@@ -361,7 +369,7 @@ if ready(covariance_matrix, gaussian_log_density):
     ax.set_title(f"Your density for Barolo. Total probability: {total:.3f}")
 
 # %% [markdown]
-# It is 1, so the constants are right. This hill is our description of what a Barolo is like.
+# The total is 1, so the constants are right. This hill is our description of what a Barolo is like.
 #
 # ## 4. One Gaussian for each class
 #
@@ -411,14 +419,10 @@ def fit_gaussians(X: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray,
 check(fit_gaussians)
 
 # %% [markdown]
-# To classify, put each class's Gaussian into the score of section 1:
-#
-# $$s_k = -\frac{1}{2}(x - \mu_k)^\top \Sigma_k^{-1}(x - \mu_k) - \frac{1}{2}\log\det\Sigma_k
-# - \frac{n}{2}\log 2\pi + \log P(k).$$
-#
 # ### Exercise: `gaussian_discriminant`
 #
-# You have already written most of this. Keep the constant, although it changes no decision.
+# To classify, put each class's Gaussian into the score $s_k$ of section 1. You have already written
+# most of this. Keep the density's constant, although it changes no decision.
 
 
 # %%
@@ -443,8 +447,7 @@ def gaussian_discriminant(
 check(gaussian_discriminant)
 
 # %% [markdown]
-# **Predict.** The boundary between two classes is where their scores are equal. Look at how $x$ enters
-# the score. Will the boundaries be straight?
+# The boundary between two classes is where their scores are equal.
 
 
 # %% tags=["demo"]
@@ -456,7 +459,7 @@ def accuracy(scores: np.ndarray, y: np.ndarray) -> float:
     return np.mean(np.argmax(scores, axis=1) == y)
 
 
-if ready(fit_gaussians, gaussian_discriminant):
+if ready(gaussian_log_density, fit_gaussians, gaussian_discriminant):
     priors, means, covariances = model = fitted(X_train, y_train)
     ax = plots.panels()
     lesson.plot_model(
@@ -514,16 +517,14 @@ check(pooled_covariance)
 #
 # The only quadratic term has no $k$ in it. Nor, now, has $\log\det\Sigma$, nor the constant. Whatever
 # is added to every score alike changes neither the winner nor the posterior, so drop all three. What
-# is left is **linear** in $x$:
-#
-# $$s_k = w_k^\top x + b_k, \qquad w_k = \Sigma^{-1}\mu_k, \qquad
-# b_k = -\frac{1}{2}\mu_k^\top \Sigma^{-1}\mu_k + \log P(k).$$
+# is left is **linear** in $x$, of the form $s_k = w_k^\top x + b_k$.
 #
 # This is **linear discriminant analysis** (LDA). Any shared covariance will do, tilted or not.
 #
 # ### Exercise: `linear_discriminant`
 #
-# Pack the result as in assignment 3: row $k$ of `W` is the bias $b_k$ and then the weights $w_k$, so
+# Write down what is left of the score, dropping those three terms and no more, and read off $w_k$ and
+# $b_k$. Pack them as in assignment 3: row $k$ of `W` is the bias $b_k$ and then the weights $w_k$, so
 # that `add_ones(X) @ W.T` holds the scores.
 
 
@@ -548,16 +549,15 @@ check(linear_discriminant)
 
 # %% [markdown]
 # We can economise once more, and assume that the shared cloud is round: $\Sigma = \sigma^2 I$, a
-# **spherical** covariance. The best $\sigma^2$ is the mean of the pooled covariance's diagonal. The
-# inverse is now a plain division:
-#
-# $$w_k = \frac{\mu_k}{\sigma^2}, \qquad b_k = -\frac{\mu_k^\top \mu_k}{2\sigma^2} + \log P(k).$$
+# **spherical** covariance. The best $\sigma^2$ is the mean of the pooled covariance's diagonal.
 #
 # This needs one variance for *all* features; a covariance that is merely diagonal is not enough. The
 # Mahalanobis distance has become the ruler's distance divided by $\sigma$, so with equal priors the
 # rule is simply to **pick the nearest mean**.
 #
 # ### Exercise: `spherical_discriminant`
+#
+# Put $\Sigma = \sigma^2 I$ into your $w_k$ and $b_k$, and simplify until no matrix is left to invert.
 
 
 # %%
@@ -577,8 +577,8 @@ def spherical_discriminant(priors: np.ndarray, means: np.ndarray, variance: floa
 check(spherical_discriminant)
 
 # %% [markdown]
-# **Predict.** Colour intensity is measured in larger numbers than flavanoids, and varies more within
-# each class. Which of the two linear models will be misled by that?
+# Colour intensity is measured in larger numbers than flavanoids, and varies more within each class.
+# See what the two linear models make of that.
 
 # %% tags=["demo"]
 if ready(fit_gaussians, pooled_covariance, linear_discriminant, spherical_discriminant):
@@ -598,8 +598,8 @@ if ready(fit_gaussians, pooled_covariance, linear_discriminant, spherical_discri
         )
 
 # %% [markdown]
-# Both have straight boundaries. (The spherical model's outlines are circles, which look flat because
-# the axes have different scales.) It counts one unit of colour the same as one unit of flavanoids, so it
+# Both have straight boundaries. (The circles on the right look flat because the axes have different
+# scales.) The spherical model counts one unit of colour the same as one unit of flavanoids, so it
 # pays too little attention to flavanoids and does worse. The other two models learn the scale of each
 # feature, and a change of units makes no difference to them.
 #
@@ -613,7 +613,7 @@ if ready(fit_gaussians, pooled_covariance, linear_discriminant, spherical_discri
 # against scikit-learn's.
 
 # %% tags=["demo"]
-if ready(posterior, fit_gaussians, gaussian_discriminant, pooled_covariance):
+if ready(posterior, gaussian_log_density, fit_gaussians, gaussian_discriminant, pooled_covariance):
     from sklearn.discriminant_analysis import (
         LinearDiscriminantAnalysis,
         QuadraticDiscriminantAnalysis,
@@ -658,6 +658,13 @@ if ready(posterior, fit_gaussians, gaussian_discriminant, pooled_covariance):
 # - 0.5 points: puts class 0 between the boundaries.
 # - 1 point: explains that a shared variance leaves a guess, as only the spreads differ.
 
+# %% tags=["demo"]
+review("same_mean")
+
+# %% [markdown]
+# **A good place to stop.** When you come back, click the next cell and choose
+# Run > Run All Above Selected Cell.
+
 # %% [markdown]
 # ## 6. Logistic regression, by another road
 #
@@ -672,8 +679,12 @@ if ready(posterior, fit_gaussians, gaussian_discriminant, pooled_covariance):
 # $$\text{weights} = \Sigma^{-1}(\mu_1 - \mu_0), \qquad \text{bias} =
 # -\frac{1}{2}(\mu_1 + \mu_0)^\top \Sigma^{-1}(\mu_1 - \mu_0) + \log\frac{P(1)}{P(0)}.$$
 #
-# **Predict.** Take only the Barolos and the Grignolinos. If the formula is the same, will logistic
-# regression find the same line as your Gaussian classifier?
+# **Predict.** Take only the Barolos and the Grignolinos. Will logistic regression find the same line
+# as your Gaussian classifier?
+#
+# - [x] No, though a similar one :: The formula is the same, but its numbers are fitted differently.
+# - [ ] Yes, as both maximise a likelihood :: They do, but the likelihood of what?
+# - [ ] No, as one of the boundaries is curved :: Both scores are linear in $x$.
 
 # %% tags=["demo"]
 if ready(posterior, fit_gaussians, gaussian_log_density, pooled_covariance, linear_discriminant):
@@ -717,14 +728,16 @@ if ready(posterior, fit_gaussians, gaussian_log_density, pooled_covariance, line
     right.set_title("Not quite the same line")
     right.legend(loc="upper left")
 
+# %% [markdown] tags=["reveal"]
+# Your posteriors lie exactly on the sigmoid, and the lines are close, but they are not the same.
+
 # %% [markdown]
-# Your posteriors lie exactly on the sigmoid, and the lines are close, but they are not the same. The
-# two methods choose from the same set of posteriors by different rules.
+# The two methods choose from the same set of posteriors by different rules.
 #
 # - The Gaussian classifier makes the *measurements and labels together* as likely as it can. Every
 #   sample has its say in the means and the covariance, however far it is from the boundary.
-# - Logistic regression makes only the *labels* likely, given the measurements. A sample that is far on
-#   its right side has an error $p - y$ of nearly 0, and almost no say.
+# - Logistic regression makes only the *labels* likely, given the measurements. A sample that is deep in
+#   its own class's territory has an error $p - y$ of nearly 0, and almost no say.
 #
 # So the first assumes more. Gaussians with a shared covariance imply a logistic posterior, but a
 # logistic posterior does not imply Gaussians. Section 8 tests whether the extra assumption pays.
@@ -747,6 +760,9 @@ if ready(posterior, fit_gaussians, gaussian_log_density, pooled_covariance, line
 # - 1 point: changes only the bias, raising it by $\log 9$.
 # - 0.5 points: describes a parallel shift of the boundary towards the Barolos.
 # - 0.5 points: finds a posterior of 0.9 on the old boundary.
+
+# %% tags=["demo"]
+review("new_priors")
 
 # %% [markdown]
 # ## 7. Too few samples: shrinkage
@@ -792,8 +808,6 @@ check(shrink_covariance)
 
 # %% [markdown]
 # Suppose that we could afford to analyse only three bottles of each wine.
-#
-# **Predict.** What will ellipses fitted to three points look like? Is more shrinkage always better?
 
 
 # %% tags=["demo"]
@@ -820,7 +834,7 @@ def draw_shrinkage(ax: plots.Axes, amount: float = 0) -> None:
     ax.set_title(f"Nine wines to learn from (test accuracy {accuracy(scores, y_test):.0%})")
 
 
-if ready(fit_gaussians, gaussian_discriminant, shrink_covariance):
+if ready(gaussian_log_density, fit_gaussians, gaussian_discriminant, shrink_covariance):
     slider(draw_shrinkage, amount=[0, 0.01, 0.03, 0.1, 0.2, 0.4, 0.7, 1])
 
 # %% [markdown]
@@ -828,7 +842,7 @@ if ready(fit_gaussians, gaussian_discriminant, shrink_covariance):
 # Grignolino has nearly the same colour, and hands the palest wines of all to Barbera, the darkest class.
 # A little shrinkage fattens the ellipse and gains a few test wines. At 1 the ellipses are circles, each
 # class with its own radius, and the accuracy is lower than where we began. With two features the gain is
-# small. The next section has thirty.
+# small. The next section has up to thirty.
 #
 # ## 8. Which is better? An experiment
 #
@@ -905,14 +919,17 @@ for ax, (name, draw) in zip(plots.panels(2, "Two of the eight features"), made_u
 # looking for a gap between their bands. They give the mean difference in error with two standard errors,
 # and how many of the 50 rounds the Gaussian classifier won and lost. The rest were ties.
 #
-# **Predict.** On Gaussian data, will the shared Gaussian win all 50 rounds? Which methods will reach
-# the Bayes error?
+# **Predict.** On Gaussian data, how will the shared Gaussian fare against plain logistic regression?
+#
+# - [ ] It wins every round :: Its means and covariance are estimates, and can be unlucky.
+# - [ ] Its lead grows with more data :: The best boundary is a line. Which of them can find a line?
+# - [x] It leads on average, until data are plentiful :: A true assumption saves data.
 
 # %% tags=["demo"]
 if ready(fit_gaussians, pooled_covariance, linear_discriminant, shrink_covariance):
     experiment(lesson.gaussian_world, [24, 50, 100, 300, 1500], "Gaussian data", lesson.BAYES_ERROR)
 
-# %% [markdown]
+# %% [markdown] tags=["reveal"]
 # The claim holds, with conditions.
 #
 # - From 50 to 300 samples the shared Gaussian beats plain logistic regression **on average**, by at most
@@ -923,11 +940,16 @@ if ready(fit_gaussians, pooled_covariance, linear_discriminant, shrink_covarianc
 #   24 samples it is the best of the plain three, because it has so little to estimate.
 # - With 24 or 50 samples, regularising either method gains more than a point. It also takes away most of
 #   the Gaussian classifier's lead, and at 24 samples penalised logistic regression is ahead.
-#
+
+# %% [markdown]
 # ### When it is false
 #
-# **Predict.** Think of the giant cod in assignment 1. Which method will be upset by samples that lie
-# far out on their *right* side? Will more data cure it?
+# **Predict.** The long tail puts some samples very deep in their own class's territory, like the giant
+# cod of assignment 1. Which method suffers?
+#
+# - [ ] Logistic regression :: How large is the error $p - y$ of such a sample?
+# - [x] The Gaussian, however much data it gets :: More data brings more of the tail.
+# - [ ] Both, but only with few samples :: More data cures noise. Does it cure a false assumption?
 
 # %% tags=["demo"]
 if ready(fit_gaussians, pooled_covariance, linear_discriminant, shrink_covariance):
@@ -938,15 +960,16 @@ if ready(fit_gaussians, pooled_covariance, linear_discriminant, shrink_covarianc
         lesson.BAYES_ERROR,
     )
 
-# %% [markdown]
+# %% [markdown] tags=["reveal"]
 # Now logistic regression wins at every size, and the gap does not close. The shared Gaussian levels off
 # near 13%, about twice the Bayes error. The long tail drags the mean of class 1 outwards and inflates
 # the covariance, and more data only makes the wrong model more precise. Logistic regression all but
-# ignores samples that are far on their right side. It gets to about 7.2%, a little above the Bayes error,
+# ignores samples deep in their own territory. It gets to about 7.2%, a little above the Bayes error,
 # as a flat boundary must be when the best one is curved.
-#
+
+# %% [markdown]
 # Do not read more into this than it shows. It is one way of not being Gaussian, with skew, outliers and
-# unequal spreads all at once. An outlier far on the *wrong* side, such as a mislabelled sample, pulls hard
+# unequal spreads all at once. An outlier in the *other* class's territory, such as a mislabelled sample, pulls hard
 # on logistic regression too. And had we looked at the data and taken logarithms first, the classes would
 # have been nearly Gaussian again.
 #
@@ -956,8 +979,7 @@ if ready(fit_gaussians, pooled_covariance, linear_discriminant, shrink_covarianc
 # trains on $m$ of the 569 tumours and tests on the rest. The rounds reuse the same tumours, so the bands
 # describe this collection, and understate our uncertainty about tumours in general.
 #
-# **Predict.** With 30 features the pooled covariance has 465 different entries. What will happen with
-# 40 training samples?
+# With 30 features, the pooled covariance has 465 different entries to estimate.
 
 # %% tags=["demo"]
 if ready(fit_gaussians, pooled_covariance, linear_discriminant, shrink_covariance):
@@ -996,8 +1018,11 @@ if ready(fit_gaussians, pooled_covariance, linear_discriminant, shrink_covarianc
 # Setting one sample in 30 against the size of the real differences meets the first criterion. "She
 # needs more data", with no numbers, earns 1 point in all.
 
+# %% tags=["demo"]
+review("one_split")
+
 # %% [markdown]
-# ## 9. Gaussians on images
+# ## 9. Gaussians on images (optional)
 #
 # A CIFAR-10 image has 3,072 features, so one covariance matrix would have 4.7 million different entries,
 # to be estimated from the 5,000 images of a class. We need fewer features.
@@ -1010,8 +1035,6 @@ if ready(fit_gaussians, pooled_covariance, linear_discriminant, shrink_covarianc
 # coordinates along the first few of these axes, each the dot product of a direction with the image's
 # deviation from the mean, and forget the rest. No labels are used, and the test images are measured
 # along the axes found from the training images.
-#
-# **Predict.** We keep 200 numbers out of 3,072. Will you still recognise the picture?
 
 # %% tags=["demo"]
 Z_train, Z_test = principal_components(images, 200)
@@ -1036,11 +1059,11 @@ image_plots.gallery(
 # `covariance_matrix` and `squared_mahalanobis` use matrix products, and very much longer if they loop
 # over samples or entries.
 #
-# **Predict.** On CIFAR-10, the softmax classifier of assignment 3 reached about 41% after many steps of
-# gradient descent. How close can a model get that only computes averages?
+# On CIFAR-10, the softmax classifier of assignment 3 reached about 41%.
 
 # %% tags=["demo"]
 if ready(
+    gaussian_log_density,
     fit_gaussians,
     gaussian_discriminant,
     pooled_covariance,
@@ -1076,62 +1099,11 @@ if ready(
 # *how they vary* around it, and only this model can use that.
 #
 # It has 20,100 numbers in each covariance, though, and had 5,000 images a class to learn them from.
-# Let us leave it half as many images a class as there are components, so that every covariance is
-# singular. We standardise the components, and try amounts of shrinkage on a validation set of other
-# training images.
-#
-# **Predict.** Sketch the accuracy against the amount, on the training images and on the validation
-# images.
-
-# %% tags=["demo"]
-if ready(fit_gaussians, gaussian_discriminant, shrink_covariance):
-    few = lesson.first_of_each(labels_train, kept // 2)
-    held_out = np.setdiff1d(np.arange(len(labels_train)), few)[:2000]
-    Z_few = standardize(Z_train[few])
-    Z_held_out = standardize(Z_train[held_out], like=Z_train[few])
-    priors, means, covariances = fitted(Z_few, labels_train[few])
-
-    def percent_right(Z: np.ndarray, y: np.ndarray, amount: float) -> float:
-        scores = lesson.in_batches(
-            gaussian_discriminant, Z, priors, means, shrunk(covariances, amount)
-        )
-        return 100 * accuracy(scores, y)
-
-    amounts = [0.001, 0.03, 0.1, 0.25, 0.5, 0.75, 0.9, 1]
-    on_validation = [
-        percent_right(Z_held_out, labels_train[held_out], amount) for amount in amounts
-    ]
-    ax = plots.panels()
-    ax.plot(
-        amounts,
-        [percent_right(Z_few, labels_train[few], amount) for amount in amounts],
-        "o-",
-        label="training",
-    )
-    ax.plot(amounts, on_validation, "^-", label="validation")
-    ax.set(
-        xlabel="amount of shrinkage",
-        ylabel="accuracy (%)",
-        title=f"{len(few)} training images: {images.name}",
-    )
-    ax.set_ylim(0, 105)
-    ax.legend(loc="lower right", ncols=2)
-
-    best = amounts[np.argmax(on_validation)]
-    on_test = percent_right(standardize(Z_test, like=Z_train[few]), labels_test, best)
-    print(f"validation accuracy from {min(on_validation):.1f}% to {max(on_validation):.1f}%")
-    print(f"best amount {best}, with test accuracy {on_test:.1f}%")
-
-# %% [markdown]
-# It is the picture from assignment 2 again. With almost no shrinkage the model is perfect on its training
-# images and poor on others. With full shrinkage it is too simple. On CIFAR-10 an amount in between lifts
-# the validation accuracy from under 20% to about 30%. Shrinkage makes the model usable, but it is no
-# substitute for the other 49,000 images.
 #
 # One thing remains that logistic regression cannot do. A generative model can be run backwards: draw
 # a random point from a class's Gaussian, and turn it into a picture.
 #
-# **Predict.** This model is right about half the time on CIFAR-10. Will its horses look like horses?
+# Will its horses look like horses?
 
 # %% tags=["demo"]
 if ready(fit_gaussians):
@@ -1148,6 +1120,73 @@ if ready(fit_gaussians):
 # On CIFAR-10 they do not. The colours and the coarse layout are plausible, but there are no objects.
 # Photographs are far from Gaussian. A model can be a poor description of its classes and still be useful
 # for telling them apart, since for that it only has to put the scores in the right order.
+
+# %% [markdown]
+# ## 10. A problem of your own
+#
+# A Gaussian charges $D^2 / 2$ for a sample, so the further out it lies, the harder it pulls on the
+# mean. A density with **heavy tails** expects a stray now and then. Make it proportional to
+# $e^{-h(D^2)}$, with a cost $h$ that grows more slowly, and keep $\Sigma$ fixed. The most likely centre
+# is then the one with the least mean cost. No formula gives it, so we need a gradient.
+#
+# Type a **key** between quotes: your student number in a class, or any word if you study alone. It
+# picks your $h$, which the check then shows. Keep the same key when you hand in.
+
+# %%
+### BEGIN SOLUTION
+key_6 = "worked example"
+### END SOLUTION
+
+# %%
+check("key_6")
+
+# %% [markdown]
+# ### Exercise: `my_centre_gradient`
+#
+# Derive the gradient with respect to $\mu$ on paper. Try one feature first, as in section 4, and then
+# multiply out the distance as in section 5. Measuring the slope by finite differences earns nothing.
+
+
+# %%
+def my_centre_gradient(mean: np.ndarray, X: np.ndarray, covariance: np.ndarray) -> np.ndarray:
+    """The gradient of your own loss with respect to the centre, `mean`.
+
+    mean: (n,).  X: (m, n), with no column of ones.  covariance: (n, n), which has an inverse.
+    Returns: (n,).
+    """
+    ### BEGIN SOLUTION
+    q = np.asarray(squared_mahalanobis(X, mean, covariance))
+    slopes = 3 * (3 + q / 2) / (3 + q) ** 1.5  # this key's h is 3 q / sqrt(3 + q)
+    return -2 * np.linalg.solve(covariance, slopes @ (X - mean)) / len(X)
+    ### END SOLUTION
+
+
+# %%
+check(my_centre_gradient)
+
+# %% [markdown]
+# Six Barberas have been labelled as Barolos. We keep the true Barolos' covariance, start at the plain
+# mean of all the bottles, and let SciPy's `minimize` follow your gradient. It chooses its own steps.
+
+# %% tags=["demo"]
+if ready(covariance_matrix, squared_mahalanobis, my_centre_gradient):
+    from scipy.optimize import minimize
+
+    strays = X_train[y_train == 2][:6]
+    bottles, shape = np.vstack([barolos, strays]), covariance_matrix(barolos)
+    plain_mean = bottles.mean(axis=0)
+    mine = minimize(own_loss("key_6"), plain_mean, (bottles, shape), jac=my_centre_gradient).x
+
+    centres = {"mean of the true Barolos": centre, "plain mean": plain_mean, "your centre": mine}
+    left, right = plots.panels(2)
+    lesson.plot_centres(left, barolos, strays, centres)
+    lesson.plot_pull(right, my_centre_gradient)
+    off = np.sqrt(squared_mahalanobis(np.array([plain_mean, mine]), centre, shape))
+    print(f"D from the true Barolos' mean: plain mean {off[0]:.2f}, your centre {off[1]:.2f}")
+
+# %% [markdown]
+# Your centre is less than half as far off as the plain mean, and nobody told it which bottles were
+# strays. The second panel shows why: under your loss, a sample's pull soon stops growing with its distance.
 #
 # ## Recap
 #
@@ -1162,8 +1201,40 @@ if ready(fit_gaussians):
 #   plain logistic regression. A false one can leave an error that no amount of data removes. With few
 #   samples, regularising can matter more than the choice between the two.
 #
+# ## Quiz
+#
+# With equal priors, a sample lies at the same Mahalanobis distance from two classes. Which does QDA pick?
+#
+# - [ ] The wider class :: Its probability is spread over more room.
+# - [x] The narrower class :: It pays less in $\log\det\Sigma$.
+# - [ ] It is a tie :: The distance is not the only term of the log density.
+
+# %% [markdown]
+# From assignment 2: on which data do you choose the amount of shrinkage?
+#
+# - [ ] The training set :: It favours whatever fits it most closely.
+# - [ ] The test set :: Then the test error is no longer an honest estimate.
+# - [x] A validation set :: Just as for $\lambda$.
+
+# %% [markdown]
+# From assignment 4: you move a correctly classified sample, already beyond the margin, much further
+# out. Whose boundary stays exactly where it was?
+#
+# - [x] The SVM's :: The sample had no slack, and still has none.
+# - [ ] LDA's :: Every sample counts in a mean.
+# - [ ] Logistic regression's :: The log loss is nearly flat out there, but never quite.
+
+# %% [markdown]
+# ## Further reading
+#
+# - Hastie, Tibshirani and Friedman, *The Elements of Statistical Learning* (2009), chapter 4: LDA, QDA
+#   and a blend of the two.
+# - Efron, "The efficiency of logistic regression compared to normal discriminant analysis" (1975): how
+#   much data a true assumption saves.
+# - Ng and Jordan, "On discriminative vs. generative classifiers" (2001): why learning curves can cross.
+# - Bishop, *Pattern Recognition and Machine Learning* (2006), section 2.3: the Gaussian in depth, and its
+#   heavy-tailed cousin, Student's $t$.
+#
 # *The wines were analysed by Forina and colleagues in Genoa. The tumour data are the Wisconsin Diagnostic
 # Breast Cancer set of Wolberg, Street and Mangasarian. CIFAR-10 was collected by Alex Krizhevsky, Vinod
-# Nair and Geoffrey Hinton, and the digits by Alpaydin and Kaynak. For the theory behind section 8, see
-# Efron (1975), "The efficiency of logistic regression compared to normal discriminant analysis", and Ng
-# and Jordan (2001), "On discriminative vs. generative classifiers".*
+# Nair and Geoffrey Hinton, and the digits by Alpaydin and Kaynak.*

@@ -125,6 +125,33 @@ def plot_model(
         )
 
 
+def plot_centres(
+    ax: Axes, barolos: np.ndarray, strays: np.ndarray, centres: Mapping[str, np.ndarray]
+) -> None:
+    """The Barolos, some Barberas that were taken for them, and estimates of their centre."""
+    ax.plot(*barolos.T, "o", color=plots.BLUE, markersize=3, alpha=0.5, label="Barolo")
+    ax.plot(*strays.T, "s", color=plots.GREEN, markersize=4, label="mislabelled Barbera")
+    for (name, centre), marker, colour in zip(
+        centres.items(), "+Dx", ("black", plots.PINK, plots.RED)
+    ):
+        ax.plot(*centre, marker, color=colour, markersize=8, markeredgewidth=2, label=name)
+    ax.set(xlabel=MEASUREMENTS[0], ylabel=MEASUREMENTS[1], ylim=(3, 14), title="Three centres")
+    ax.legend(loc="upper right")
+
+
+def plot_pull(ax: Axes, gradient: Callable[..., np.ndarray]) -> None:
+    """How hard one sample pulls on the centre, by the `gradient(mean, X, covariance)` of a mean."""
+    distances = np.linspace(0.01, 8, 80)
+    pulls = np.array(
+        [-gradient(np.zeros(2), np.array([[d, 0]] * 3), np.eye(2))[0] for d in distances]
+    )
+    ax.plot(distances, distances, "--", color=plots.PINK, label="Gaussian")
+    ax.plot(distances, pulls * distances[0] / pulls[0], color=plots.RED, label="your loss")
+    ax.set(xlabel="Mahalanobis distance D", ylabel="pull, scaled to agree near 0")
+    ax.set_title("The pull of one sample")
+    ax.legend(loc="upper left")
+
+
 FEATURES = 8
 SEPARATION = 3.0  # between the two means, in standard deviations
 BAYES_ERROR = math.erfc(SEPARATION / 2 / math.sqrt(2)) / 2  # a bell curve's tail beyond half-way

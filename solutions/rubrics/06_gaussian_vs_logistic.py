@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 import numpy as np
+from _own_gaussian import OWN_PROBLEM
 
 from autograder.rubric import Aspect, Exercise, Inputs, Mistake, Rng, Term, numbers
 
@@ -600,4 +601,5 @@ EXERCISES = [
     LINEAR_DISCRIMINANT,
     SPHERICAL_DISCRIMINANT,
     SHRINK_COVARIANCE,
+    *OWN_PROBLEM,
 ]
