@@ -13,12 +13,12 @@
 # - say why the bias is spared, and why the penalty is also called weight decay,
 # - choose the strength of the penalty by cross-validation, and read a learning curve.
 #
-# Allow three to four hours. You need the ideas of assignment 1, but none of your code from it.
+# Allow four hours, in two sittings, and a quarter of an hour for the optional section. You need the
+# ideas of assignment 1, but none of your code from it.
 #
 # <!-- points -->
 #
-# As before, run each `check` as often as you like, and call `hint(ridge_loss)` (or any other
-# exercise's name) when you are stuck.
+# As before, run each `check` as often as you like, and call `hint(name)` when you are stuck.
 
 # %%
 import itertools
@@ -28,7 +28,7 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from lecture_lib import check, hint, plots, ready, slider
+from lecture_lib import check, hint, own_loss, plots, ready, review, slider
 from lecture_lib.data import add_ones, split, standardize
 from lecture_lib.lessons import regularization as lesson
 
@@ -52,8 +52,6 @@ from lecture_lib.lessons import regularization as lesson
 # height, so both of these are linear models:
 #
 # $$\theta_0 + \theta_1 x \qquad\text{and}\qquad \theta_0 + \theta_1 x + \theta_2\sqrt{x}.$$
-#
-# **Predict.** Could any model, even the true law, have an RMS error of 0 on new drops?
 
 # %% tags=["demo"]
 def least_squares(X: np.ndarray, y: np.ndarray) -> np.ndarray:
@@ -75,9 +73,8 @@ for ax, (name, columns) in zip(plots.panels(2), models.items()):
     lesson.plot_drops(ax, height, seconds, columns(lesson.HEIGHTS) @ theta, title)
 
 # %% [markdown]
-# No model can: the noise in a new reading is unpredictable, so about 0.12 s is the floor. The
-# square-root feature gets there. The straight line is too stiff to follow the truth, and we
-# say that it **underfits**.
+# The noise in a new reading is unpredictable, so no model can do better than about 0.12 s. The
+# square-root feature gets there. The straight line is too stiff to follow the truth: it **underfits**.
 #
 # We knew to try $\sqrt{x}$ because we knew the physics. Usually we do not, and then we reach for a
 # family that can imitate any smooth curve, the polynomials:
@@ -121,9 +118,6 @@ check(polynomial_features)
 # Now we can make the model as flexible as we please. From here on $x$ is the height rescaled to run
 # from $-1$ to $1$, so that its powers stay of similar size. (In metres, $x^9$ would approach
 # $10^{12}$.)
-#
-# **Predict.** There are ten readings, and a polynomial of degree 9 has ten coefficients. What will
-# its training error be? Which degree will do best on new drops?
 
 # %% tags=["demo"]
 def powers(heights: np.ndarray, degree: int = 9) -> np.ndarray:
@@ -150,7 +144,7 @@ if ready(polynomial_features):
 
 # %% [markdown]
 # The training error can only fall as the degree rises, since each polynomial includes all the lower
-# ones. At degree 9 it is 0: the curve passes through every reading, noise and all, and swings wildly
+# ones. At degree 9 it is 0: ten coefficients take the curve through all ten readings, and it swings wildly
 # in between. The error on new drops is lowest at degree 2 or 3, creeps up, and leaps at 9. This is
 # **overfitting**: the model has learnt the accidents of its training set.
 #
@@ -158,7 +152,11 @@ if ready(polynomial_features):
 # test set. The target runs from 25 to 346, and higher is worse. We standardise the measurements,
 # form the monomials, and standardise those too.
 #
-# **Predict.** Degree 0 predicts the same number for everyone. Can degree 3 do worse than that?
+# **Predict.** Degree 0 predicts the same number for everyone. On the test patients, degree 3 will be
+#
+# - [ ] better, since it includes degree 0 :: That guarantee holds only for the training error.
+# - [ ] about the same :: Least squares does not ignore useless columns. It fits the noise with them.
+# - [x] several times worse :: It has nearly one coefficient for each training patient.
 
 # %% tags=["demo"]
 raw_train, y_train, raw_test, y_test = split(*lesson.patients())
@@ -183,11 +181,12 @@ if ready(polynomial_features):
             f"{rms_error(theta, X_train, y_train):17.1f}{rms_error(theta, X_test, y_test):13.1f}"
         )
 
+# %% [markdown] tags=["reveal"]
+# Ten measurements have 286 monomials up to degree 3. The cubic model has by far the best training
+# error, and on new patients it misses by about six times as much as a model that ignores the
+# measurements. We will come back to rescue it.
+
 # %% [markdown]
-# Far worse. Ten measurements have 286 monomials up to degree 3, nearly one for each patient. The
-# cubic model has by far the best training error, and on new patients it misses by about six
-# times as much as a model that ignores the measurements. We will come back to rescue it.
-#
 # ## 3. A price on two coefficients
 #
 # Move the slider above once more, and watch the largest coefficient. To wiggle through every reading,
@@ -209,7 +208,11 @@ if ready(polynomial_features):
 # the curvature of the loss as it goes, and stops when it can gain no more. It returns a record:
 # `.x` is the best $\theta$ found, `.fun` is the loss there, and `.success` says whether it converged.
 #
-# **Predict.** What will the penalised curve look like: a quartic, a parabola, a line or a constant?
+# **Predict.** What will the penalised curve look like?
+#
+# - [ ] A constant :: Only two of the five coefficients have a price.
+# - [x] A parabola :: The three free coefficients do all the work.
+# - [ ] The same quartic, but lower :: A price shrinks the coefficients that pay it, not the whole curve.
 
 # %% tags=["demo"]
 def quartic(heights: np.ndarray) -> np.ndarray:
@@ -226,11 +229,12 @@ for ax, price in zip(plots.panels(2), (0, 100)):
     print(f"price {price:3d}:  theta =", *(f"{value:z7.3f}" for value in result.x))
 print("a parabola: theta =", *(f"{value:7.3f}" for value in least_squares(quartic(height)[:, :3], seconds)))
 
-# %% [markdown]
+# %% [markdown] tags=["reveal"]
 # At that price $\theta_3$ and $\theta_4$ are not worth having. They shrink to almost 0, and the other
 # three become those of the best parabola. We have simplified the model without removing a column. A
 # lower price would give something in between: the degree moves in whole steps, but a price is a dial.
-#
+
+# %% [markdown]
 # ## 4. The L2 penalty
 #
 # Among 286 monomials, or the millions of weights in a neural network, we cannot say which are the
@@ -245,8 +249,7 @@ print("a parabola: theta =", *(f"{value:7.3f}" for value in least_squares(quarti
 #
 # Restraining a model so that it does better on new data is called **regularisation**. This kind is
 # **L2 regularisation**, after the mathematician's name for the ordinary length of a vector, and least
-# squares with an L2 penalty is **ridge regression**. (Neural networks also use other kinds. *Max-norm*
-# caps the length of the weights, and *dropout* hides a random set of features at each step.)
+# squares with an L2 penalty is **ridge regression**.
 #
 # One price for all is fair only if the columns are of similar size. Measure a feature in millimetres
 # instead of metres, and its weight becomes 1000 times smaller and all but escapes the penalty. That is
@@ -274,9 +277,6 @@ check(ridge_loss)
 # %% [markdown]
 # To see the two terms pull against each other, fit a straight line to the drops. Hold the bias at its
 # best value, and vary the slope $\theta_1$.
-#
-# **Predict.** As $\lambda$ grows, which way does the lowest point move? At which slope do all the
-# curves agree?
 
 # %% tags=["demo"]
 if ready(ridge_loss):
@@ -292,19 +292,14 @@ if ready(ridge_loss):
 # All agree at a slope of 0, where there is nothing to pay. The data term wants a slope near 0.8 and
 # the penalty wants 0. The minimum is a compromise that slides towards 0 without ever reaching it.
 #
-# To minimise over many weights we want the gradient. Call $e_i = \theta^\top x_i - y_i$ the **error**
-# on sample $i$. By the chain rule, the derivative of $e_i^2/2$ with respect to $\theta_j$ is
-# $e_i\,x_{ij}$: error times feature, just as in logistic regression. In the penalty only one term
-# contains $\theta_j$, and the derivative of $\theta_j^2/2$ is $\theta_j$. So
-#
-# $$\frac{\partial J}{\partial\theta_0} = \frac{1}{m}\sum_{i=1}^{m} e_i\,x_{i0},
-# \qquad\quad \frac{\partial J}{\partial\theta_j} = \frac{1}{m}\sum_{i=1}^{m} e_i\,x_{ij}
-# + \frac{\lambda}{m}\,\theta_j \quad\text{for } j \ge 1.$$
-#
 # ### Exercise: `ridge_gradient`
 #
-# Use matrix products, not loops over the samples: section 8 calls this function and `ridge_loss`
-# thousands of times on the patients.
+# To minimise over many weights we want the gradient. Call $e_i = \theta^\top x_i - y_i$ the **error**
+# on sample $i$. By the chain rule, the derivative of $e_i^2/2$ with respect to $\theta_j$ is
+# $e_i\,x_{ij}$: error times feature, just as in logistic regression. The rest is yours. Differentiate
+# the penalty, and mind which $\theta_j$ it contains.
+#
+# Use matrix products, not loops: later cells call your losses and gradients thousands of times.
 
 # %%
 def ridge_gradient(theta: np.ndarray, X: np.ndarray, y: np.ndarray, lam: float) -> np.ndarray:
@@ -332,8 +327,11 @@ check(ridge_gradient)
 # Now return to degree 9, and keep all ten coefficients. Since $\lambda$ matters by its order of
 # magnitude, we try powers of ten.
 #
-# **Predict.** When $\lambda$ is very large, does the model overfit or underfit? Does the curve sink
-# to 0?
+# **Predict.** What will the curve become at the slider's largest $\lambda$?
+#
+# - [x] A level line through the readings :: The weights are crushed, but the bias is free.
+# - [ ] A level line at 0 :: That needs every coefficient to be 0. Do they all pay?
+# - [ ] The best sloping line :: The slope $\theta_1$ pays the same price as the higher powers.
 
 # %% tags=["demo"]
 def fit_ridge(X: np.ndarray, y: np.ndarray, lam: float) -> np.ndarray:
@@ -354,15 +352,13 @@ if ready(polynomial_features, ridge_loss, ridge_gradient):
     lam_errors = [drop_errors(theta) for theta in by_lam.values()]
     slider(draw_ridge, panels=2, lam=by_lam)
 
-# %% [markdown]
+# %% [markdown] tags=["reveal"]
 # With a tiny $\lambda$ the wiggles are back. Around 0.1 the same ten coefficients draw a calm curve
-# close to the truth. The right panel is the one of section 2 in a mirror: overfitting is now on the
-# left.
-#
-# A very large $\lambda$ underfits. Every weight is crushed, and only the prediction $\theta_0$ is left.
-# It is not 0, because the bias is free. It goes where $\partial J/\partial\theta_0 = 0$, which is where
-# the errors sum to zero: at the mean of the targets.
-#
+# close to the truth. A very large $\lambda$ underfits, and only the prediction $\theta_0$ is left. It
+# goes where $\partial J/\partial\theta_0 = 0$, which is where the errors sum to zero: at the mean of
+# the targets.
+
+# %% [markdown]
 # ## 5. Why the bias is spared
 #
 # Suppose that nobody reset the stopwatch, so that every reading is 10 seconds too long. Nothing about
@@ -372,7 +368,11 @@ if ready(polynomial_features, ridge_loss, ridge_gradient):
 # penalised. For the second, we trick your functions: a column of zeros in front takes the free place,
 # and the column of ones is charged like any other.
 #
-# **Predict.** Will the penalised line have the wrong slope, or the wrong height?
+# **Predict.** What will penalising the bias do to the line?
+#
+# - [ ] Flatten it :: The slope pays the same in both fits, and $x$ is centred, so the bias cannot affect it.
+# - [x] Lower it :: The bias is now the largest coefficient by far, and it is pulled towards 0.
+# - [ ] Almost nothing :: The price grows with the square of a coefficient, and this one is about 11.
 
 # %% tags=["demo"]
 if ready(ridge_loss, ridge_gradient):
@@ -384,29 +384,29 @@ if ready(ridge_loss, ridge_gradient):
         lesson.plot_drops(ax, height, seconds + 10, X_curve @ theta, title, start=10)
     print("With the stopwatch reset and the bias spared: theta =", np.round(fit_ridge(X_line, seconds, lam=2), 2))
 
-# %% [markdown]
+# %% [markdown] tags=["reveal"]
 # When it is spared, the bias takes up exactly the 10 seconds and the slope does not change. When it is
 # penalised, the whole line is dragged towards 0 and passes below every reading.
 #
 # The weights say how strongly the prediction reacts to the features, and strong reactions are what let
 # a model chase noise. The bias only says where the zero of the scale lies. Shrinking it makes the model
 # no simpler, just wrong.
-#
+
+# %% [markdown]
 # ## 6. Weight decay
 #
 # What does the penalty do to a step of gradient descent? Write $d_j$ for entry $j$ of the gradient of
 # the data term alone, and $\varepsilon$ for the step size. For a weight ($j \ge 1$) the step is
 #
-# $$\theta_j \leftarrow \theta_j - \varepsilon\Big[d_j + \frac{\lambda}{m}\theta_j\Big]
-# \;=\; \Big(1 - \frac{\varepsilon\lambda}{m}\Big)\theta_j - \varepsilon\,d_j,$$
+# $$\theta_j \leftarrow \theta_j - \varepsilon\Big[d_j + \frac{\lambda}{m}\theta_j\Big].$$
 #
-# and for the bias it is just $\theta_0 \leftarrow \theta_0 - \varepsilon\,d_0$.
-#
-# Read the right-hand form: *shrink each weight by a factor a little below 1, then take the ordinary
-# step.* Hence the other name of the L2 penalty, **weight decay**. Every weight leaks away, unless the
-# data keep topping it up. Nothing here depends on which loss $d$ came from.
+# Collect the terms in $\theta_j$, and you will find that it says: *shrink each weight by a factor a
+# little below 1, then take the ordinary step.* Hence the other name of the L2 penalty, **weight decay**.
+# Every weight leaks away, unless the data keep topping it up.
 #
 # ### Exercise: `weight_decay_step`
+#
+# Find that factor, and work out the step for the bias too.
 
 # %%
 def weight_decay_step(theta: np.ndarray, data_gradient: np.ndarray, step: float, lam: float, m: int) -> np.ndarray:
@@ -427,9 +427,7 @@ check(weight_decay_step)
 
 # %% [markdown]
 # Start from the wild polynomial of degree 9 that passes through every reading, and take 3000 of your
-# steps. The data gradient is `ridge_gradient` with $\lambda = 0$.
-#
-# **Predict.** At the start every error is 0, so $d = 0$. Does anything move?
+# steps. Every error starts at 0, so at first only the decay acts.
 
 # %% tags=["demo"]
 if ready(polynomial_features, ridge_loss, ridge_gradient, weight_decay_step):
@@ -470,7 +468,12 @@ if ready(polynomial_features, ridge_loss, ridge_gradient, weight_decay_step):
 # - 1 point: finds growth to about 130, against decay to about 0.6.
 # - 1 point: explains that a smaller step cannot help, as the growth factor has no $\varepsilon$.
 
+# %% tags=["demo"]
+review("lost_brackets")
+
 # %% [markdown]
+# **A good place to stop.** When you come back, click here and choose Run > Run All Above Selected Cell.
+#
 # ## 7. Regularised logistic regression
 #
 # Classifiers overfit too. Give logistic regression polynomial features, and its probability is the
@@ -480,16 +483,14 @@ if ready(polynomial_features, ridge_loss, ridge_gradient, weight_decay_step):
 #
 # The boundary, where that polynomial is 0, can bend around single samples. And we saw at the end of
 # assignment 1 that even a flat boundary can go wrong, when the weights grow and the model becomes too
-# sure of itself. The same penalty treats both ills. With scores $z_i = \theta^\top x_i$ and labels $y_i$
-# of 0 or 1,
-#
-# $$J(\theta) = \frac{1}{m}\sum_{i=1}^{m}\Big[\,y_i\log(1 + e^{-z_i}) + (1 - y_i)\log(1 + e^{z_i})\Big]
-# \;+\; \frac{\lambda}{2m}\sum_{j=1}^{n-1}\theta_j^2.$$
-#
-# The data term is the log loss, in the form that is safe for large scores. Recall that
-# $\log(1 + e^{a})$ is `np.logaddexp(0, a)`.
+# sure of itself. The same penalty treats both ills: $J$ is now the mean log loss, plus the penalty of
+# section 4.
 #
 # ### Exercise: `regularized_logistic_loss`
+#
+# A sample with score $z = \theta^\top x$ costs $-\log g(z)$ if its label is 1, and $-\log(1 - g(z))$ if
+# it is 0. Large scores round $g(z) = 1/(1 + e^{-z})$ to 0 or 1, so first rewrite each cost in the form
+# $\log(1 + e^{a})$, which is `np.logaddexp(0, a)`.
 
 # %%
 def regularized_logistic_loss(theta: np.ndarray, X: np.ndarray, y: np.ndarray, lam: float) -> float:
@@ -512,9 +513,8 @@ check(regularized_logistic_loss)
 # %% [markdown]
 # ### Exercise: `regularized_logistic_gradient`
 #
-# This time, put the formula together yourself. The gradient of a sum is the sum of the gradients. You
-# derived that of the log loss in assignment 1, where the error was $p_i - y_i$, and that of the penalty
-# in section 4. For the sigmoid, use SciPy's `expit(z)`, which is already imported.
+# The gradient of a sum is the sum of the gradients. You derived that of the log loss in assignment 1,
+# and that of the penalty in section 4. For the sigmoid, use SciPy's `expit(z)`, already imported.
 
 # %%
 def regularized_logistic_gradient(theta: np.ndarray, X: np.ndarray, y: np.ndarray, lam: float) -> np.ndarray:
@@ -538,9 +538,6 @@ check(regularized_logistic_gradient)
 # Grignolino grape? We train on half of them, with all 28 monomials up to degree 6. To measure a fitted
 # model we use the plain log loss, with $\lambda = 0$: the penalty is a means of training, not a part of
 # how wrong the predictions are.
-#
-# **Predict.** One value of $\lambda$ on the slider gives the lowest training loss. Which, and would you
-# trust that boundary?
 
 # %% tags=["demo"]
 def fit_logistic(X: np.ndarray, y: np.ndarray, lam: float) -> np.ndarray:
@@ -602,6 +599,9 @@ if ready(polynomial_features, regularized_logistic_loss, regularized_logistic_gr
 # - 0.5 points: derives $p$ from a zero derivative for the bias.
 # - 0.5 points: finds $p = 0.5$ when the bias is penalised too.
 
+# %% tags=["demo"]
+review("very_large_penalty")
+
 # %% [markdown]
 # ## 8. Choosing λ by cross-validation
 #
@@ -638,10 +638,6 @@ def assign_folds(m: int, k: int, rng: np.random.Generator) -> np.ndarray:
 
 # %%
 check(assign_folds)
-
-# %% [markdown]
-# **Predict.** With 23 samples and 5 folds, how large are the folds? How many times is each sample
-# trained on?
 
 # %% tags=["demo"]
 if ready(assign_folds):
@@ -680,25 +676,30 @@ check(cross_validate)
 # %% [markdown]
 # Now for the rescue of the cubic model of the patients. We try a range of $\lambda$, on the same folds
 # so that the contest is fair, and choose the one with the lowest cross-validation error. Then we train
-# once more, on *all* the training patients, and only then open the test set. (This cell takes a few
-# seconds, or many minutes if your ridge functions loop over the entries of $X$.)
+# once more, on *all* the training patients, and only then open the test set.
 #
-# **Predict.** With no penalty the test error was over 400. How low can it go, with all 286 columns kept?
+# That makes over a hundred fits, so we take a shortcut. The ridge gradient is linear in $\theta$, so
+# setting it to 0 gives linear equations, which NumPy solves at once.
 
 # %% tags=["demo"]
-if ready(polynomial_features, ridge_loss, ridge_gradient, assign_folds, cross_validate):
+def solve_ridge(X: np.ndarray, y: np.ndarray, lam: float) -> np.ndarray:
+    prices = np.diag([0] + [lam] * (X.shape[1] - 1))
+    return np.linalg.solve(X.T @ X + prices, X.T @ y)
+
+
+if ready(polynomial_features, assign_folds, cross_validate):
     folds = np.asarray(assign_folds(len(y_train), 5, np.random.default_rng(0)), dtype=int)
     lams = np.logspace(0, 5, 11)
     for ax, degree in zip(plots.panels(2, sharey=True), (3, 1)):
         X_train, X_test = patient_features(degree)
-        validation = [cross_validate(fit_ridge, rms_error, X_train, y_train, folds, lam) for lam in lams]
+        validation = [cross_validate(solve_ridge, rms_error, X_train, y_train, folds, lam) for lam in lams]
         best = lams[np.argmin(validation)]
-        theta = fit_ridge(X_train, y_train, best)
+        theta = solve_ridge(X_train, y_train, best)
         print(
             f"degree {degree}: chose lam = {best:3.0f}, with cross-validation error {min(validation):.1f};"
             f" test error {rms_error(theta, X_test, y_test):.1f}"
         )
-        training = [rms_error(fit_ridge(X_train, y_train, lam), X_train, y_train) for lam in lams]
+        training = [rms_error(solve_ridge(X_train, y_train, lam), X_train, y_train) for lam in lams]
         errors = np.column_stack([training, validation])
         lesson.plot_errors(ax, np.log10(lams), errors, "log₁₀ λ", "RMS error", "cross-validation")
         lesson.mark(ax, np.log10(best))
@@ -723,8 +724,11 @@ if ready(polynomial_features, ridge_loss, ridge_gradient, assign_folds, cross_va
 # training set. We return to the stones, where drops are free and we know the noise floor. Each point is
 # the mean of 30 experiments.
 #
-# **Predict.** As $m$ grows, does the *training* error rise or fall? Which of the three models gains
-# least from more data?
+# **Predict.** As $m$ grows, what does the *training* error tend to do?
+#
+# - [ ] Fall, as the model learns more :: The model gets better, but it also has more points to satisfy.
+# - [ ] Stay at the noise floor :: With few points a model can fit the noise too, and get below the floor.
+# - [x] Rise, and level off :: A few points are easier to fit than many.
 
 # %% tags=["demo"]
 def learning_point(m: int, degree: int, lam: float) -> np.ndarray:
@@ -733,21 +737,24 @@ def learning_point(m: int, degree: int, lam: float) -> np.ndarray:
     for seed in range(30):
         heights, y = lesson.drops(m, seed)
         X = powers(heights, degree)
-        theta = fit_ridge(X, y, lam) if lam else least_squares(X, y)
+        theta = solve_ridge(X, y, lam) if lam else least_squares(X, y)
         errors.append([rms_error(theta, X, y), rms_error(theta, X_new, new_seconds)])
     return np.mean(errors, axis=0)
 
 
-if ready(polynomial_features, ridge_loss, ridge_gradient):
+if ready(polynomial_features):
     counts = [10, 12, 15, 20, 30, 50, 100]
     for ax, (degree, lam) in zip(plots.panels(3, sharey=True), [(1, 0), (9, 0), (9, 0.1)]):
         ax.axhline(lesson.NOISE, color=plots.GREY, linestyle="dashed", linewidth=1, label="noise floor")
         lesson.plot_errors(ax, counts, [learning_point(m, degree, lam) for m in counts], "training samples m")
         ax.set_title(f"Degree {degree}, λ = {lam}")
 
+# %% [markdown] tags=["reveal"]
+# With more points the model can fit less of their noise. So the training error tends to rise, while
+# the error on new drops falls to meet it.
+
 # %% [markdown]
-# The training error tends to *rise*, because a few points are easier to fit than many. The error on new
-# drops falls to meet it. Look at two things: the gap between the curves, and the level at which they meet.
+# Look at two things: the gap between the curves, and the level at which they meet.
 #
 # - **Left, underfitting.** The gap closes early, but above the floor. The model makes the same mistake
 #   whichever sample it is trained on. Statisticians call this *high bias* (no relation of $\theta_0$).
@@ -778,8 +785,11 @@ if ready(polynomial_features, ridge_loss, ridge_gradient):
 # Accept the remark that more data at a fixed $\lambda$ also weakens the penalty, which lowering
 # $\lambda$ does for free.
 
+# %% tags=["demo"]
+review("more_data_or_not")
+
 # %% [markdown]
-# ## 10. The same models in scikit-learn
+# ## 10. The same models in scikit-learn (optional)
 #
 # Every library scales its penalty in its own way. To translate, use the fact that multiplying a loss by
 # a positive constant does not move its minimum. Write $\|w\|^2$ for $\sum_{j \ge 1}\theta_j^2$.
@@ -798,20 +808,6 @@ if ready(polynomial_features, ridge_loss, ridge_gradient):
 #
 # We finish with the business that assignment 1 left open. With all 30 measurements of the tumours, the
 # test loss grew worse the longer we trained. Let your cross-validation choose a penalty.
-#
-# **Predict.** If it chooses $\lambda = 3$, which `C` gives the same model?
-
-# %% tags=["demo"]
-def difference(theta: np.ndarray, model: object) -> str:
-    return f"{np.abs(theta - np.append(model.intercept_, model.coef_)).max():.0e}"
-
-
-if ready(polynomial_features, ridge_loss, ridge_gradient):
-    from sklearn.linear_model import Ridge
-
-    X_train, _ = patient_features(3)
-    library = Ridge(alpha=300).fit(X_train[:, 1:], y_train)
-    print("Patients: largest difference from Ridge:", difference(fit_ridge(X_train, y_train, 300), library))
 
 # %% tags=["demo"]
 if ready(regularized_logistic_loss, regularized_logistic_gradient, assign_folds, cross_validate):
@@ -822,11 +818,12 @@ if ready(regularized_logistic_loss, regularized_logistic_gradient, assign_folds,
     cells, malignant, test_cells, test_malignant = split(*tumours())
     X_cells, X_test_cells = add_ones(standardize(cells)), add_ones(standardize(test_cells, like=cells))
     folds = np.asarray(assign_folds(len(malignant), 5, np.random.default_rng(0)), dtype=int)
-    lams = [0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30, 100]
+    lams = [0.1, 0.3, 1, 3, 10, 30]
     best = lams[np.argmin([cross_validate(fit_logistic, log_loss, X_cells, malignant, folds, lam) for lam in lams])]
 
     library = LogisticRegression(C=1 / best, tol=1e-10, max_iter=1000).fit(X_cells[:, 1:], malignant)
-    print("Tumours: largest difference from LogisticRegression:", difference(fit_logistic(X_cells, malignant, best), library))
+    gap = np.abs(fit_logistic(X_cells, malignant, best) - np.append(library.intercept_, library.coef_)).max()
+    print(f"Largest difference from LogisticRegression: {gap:.0e}")
     print("\n                 lam   training loss   test loss   length of theta")
     for name, lam in (("almost none", 1e-4), ("your choice", best)):
         theta = fit_logistic(X_cells, malignant, lam)
@@ -836,9 +833,57 @@ if ready(regularized_logistic_loss, regularized_logistic_gradient, assign_folds,
         )
 
 # %% [markdown]
-# With `alpha` $= \lambda$ and `C` $= 1/\lambda$, your models are the library's, to within the
-# optimisers' tolerance. And the tumours tell this assignment's story in two lines: a worse fit to the
-# training set, far smaller weights, and a far better model.
+# With `C` $= 1/\lambda$ your model is the library's. And the tumours tell this assignment's story in
+# two lines: a worse fit to the training set, far smaller weights, and a far better model.
+#
+# ## 11. A problem of your own
+#
+# Suppose that your thumb slips, and one reading is a whole second late. Squaring gives that one error
+# more say than all the others together. A **robust** loss charges less for large errors. Your key picks
+# one, and a new penalty to go with it. Type your student number or any word, and keep it when you hand in.
+
+# %%
+### BEGIN SOLUTION
+key_2 = "worked example"
+### END SOLUTION
+
+# %%
+check("key_2")
+
+# %% [markdown]
+# ### Exercise: `my_robust_gradient`
+#
+# Derive the gradient of your $J$ on paper, one term at a time. Finite differences earn nothing.
+
+# %%
+def my_robust_gradient(theta: np.ndarray, X: np.ndarray, y: np.ndarray, lam: float) -> np.ndarray:
+    """The gradient of your own loss with respect to theta.
+
+    theta: (n,); theta[0] is the bias.  X: (m, n).  y: (m,).  lam: 0 or more.
+    Returns: (n,).
+    """
+    ### BEGIN SOLUTION
+    # This key's cost has the derivative tanh(u), and its penalty sums t² / (2 + t²) over the weights.
+    gradient = 0.1 * X.T @ np.tanh((X @ theta - y) / 0.1)
+    gradient[1:] += lam * 4 * theta[1:] / (2 + theta[1:] ** 2) ** 2
+    return gradient / len(y)
+    ### END SOLUTION
+
+# %%
+check(my_robust_gradient)
+
+# %% tags=["demo"]
+if ready(polynomial_features, ridge_loss, ridge_gradient, my_robust_gradient):
+    slipped = seconds + (np.arange(10) == 5)  # the sixth reading is a second late
+    ridge = fit_ridge(powers(height), slipped, 0.1)
+    robust = minimize(own_loss("key_2"), ridge, args=(powers(height), slipped, 0.1), jac=my_robust_gradient, tol=1e-8).x
+    for ax, name, theta in zip(plots.panels(2), ("Ridge", "Your loss"), (ridge, robust)):
+        title = f"{name}: RMS error {drop_errors(theta)[1]:.3f} s on new drops"
+        lesson.plot_drops(ax, height, slipped, powers(lesson.HEIGHTS) @ theta, title)
+
+# %% [markdown]
+# Your curve is drawn less towards the slip, and does better on new drops. The gradient says why. In
+# ridge regression a sample pulls in proportion to its error, but your $\ell'$ puts a limit on the pull.
 #
 # ## Recap
 #
@@ -851,6 +896,38 @@ if ready(regularized_logistic_loss, regularized_logistic_gradient, assign_folds,
 # - A learning curve with a wide gap means overfitting. One that levels off too high means underfitting.
 # - `minimize(loss, theta0, args=..., jac=gradient)` trains any model whose smooth loss and gradient you
 #   can write. Assignment 3 moves on to ten classes.
+
+# %% [markdown]
+# ## Quiz
+#
+# You try 50 values of $\lambda$, and report the lowest test error. That figure is probably
+#
+# - [x] too low :: The winner won partly by luck on those very samples.
+# - [ ] fair :: No weight was fitted to the test set, but something else was.
+# - [ ] too high :: Which way does taking the least of 50 noisy figures push?
+
+# %% [markdown]
+# From assignment 1: you double all of $\theta$ in a logistic model. What changes?
+#
+# - [ ] The boundary :: A score of 0 is still 0 when doubled.
+# - [ ] Nothing :: The sigmoid depends on the size of the score, not just its sign.
+# - [x] How sure it is :: The probabilities move away from 1/2. This is what the penalty restrains.
+
+# %% [markdown]
+# From assignment 1: under gradient descent, a convex training loss jumps up and down. You need
+#
+# - [ ] more steps :: The same steps will go on jumping.
+# - [x] a shorter step :: Each step overshoots the bottom of the valley.
+# - [ ] more data :: The loss is computed exactly, on the same samples each time. It is not noisy.
+
+# %% [markdown]
+# ## Further reading
+#
+# - James, Witten, Hastie and Tibshirani, *An Introduction to Statistical Learning* (2013), chapters 5
+#   and 6: cross-validation, and the lasso, a penalty that sets weights to exactly 0.
+# - Bishop, *Pattern Recognition and Machine Learning* (2006), chapter 3: the penalty as a prior belief.
+# - Goodfellow, Bengio and Courville, *Deep Learning* (2016), chapter 7: early stopping, dropout and
+#   other ways to regularise.
 #
 # *The diabetes data are from Efron, Hastie, Johnstone and Tibshirani, the wines from Forina and
 # colleagues, and the tumours from Wolberg, Street and Mangasarian. The stopwatch readings are made up.*

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from _linear import LARGE, NOT_FINITE, PENALTY, ROUNDED, edge_cases
+from _own_regularization import OWN_PROBLEM
 
 from autograder.rubric import (
     Aspect,
@@ -583,4 +584,5 @@ EXERCISES = [
     REGULARIZED_LOGISTIC_GRADIENT,
     ASSIGN_FOLDS,
     CROSS_VALIDATE,
+    *OWN_PROBLEM,
 ]
