@@ -14,24 +14,33 @@
 # - train on 50,000 images in seconds with mini-batches,
 # - see what the model has learnt and what it never can, and try it on a photo of your own.
 #
-# Allow three to four hours. You need the log loss and gradient descent from assignment 1, and the
-# penalty and validation from assignment 2.
+# Allow four hours, in two sittings, and half an hour for the optional sections. You need the log loss
+# and gradient descent from assignment 1, and the penalty and validation from assignment 2.
 #
 # <!-- points -->
 #
-# As before, write your code at `# YOUR CODE HERE`, run the `check` below it, and ask for
-# `hint(name)` when you are stuck. One thing is new: **speed matters**. The checks accept loops, but
-# the experiments push millions of images through your functions. With array operations each cell
-# takes seconds. With a Python loop over the samples it can take minutes, and with a loop over the
-# pixels, hours. Get it right first, in any way you like, and then vectorise.
+# As before, use `check` and `hint(name)` freely. Now **speed matters**: the checks accept loops, but a
+# loop over the pixels can make an experiment take hours. Get it right first, and then vectorise.
 
 # %%
 from collections.abc import Callable
+from functools import cache
 
 import numpy as np
 from scipy.special import expit  # the sigmoid
 
-from lecture_lib import check, gradient_check, hint, image_plots, plots, ready, slider
+from lecture_lib import (
+    check,
+    gradient_check,
+    hint,
+    image_plots,
+    own_loss,
+    plots,
+    ready,
+    remembered,
+    review,
+    slider,
+)
 from lecture_lib.data import add_ones
 from lecture_lib.images import load_images
 from lecture_lib.lessons import softmax as lesson
@@ -80,9 +89,6 @@ def flatten_images(images: np.ndarray) -> np.ndarray:
 # %%
 check(flatten_images)
 
-# %% [markdown]
-# **Predict.** In a picture of an airplane against a blue sky, which third of the vector is highest?
-
 # %% tags=["demo"]
 if ready(flatten_images):
     first = images.train_images[images.train_labels == 0][:1]
@@ -122,8 +128,8 @@ def centre_pixels(X: np.ndarray, mean: np.ndarray) -> np.ndarray:
 check(centre_pixels)
 
 # %% [markdown]
-# Now we prepare all the images. They hold 184 million numbers, so we convert them a block at a time
-# and store them as `float32`, which takes half the memory of NumPy's usual `float64`.
+# The images hold 184 million numbers, so we prepare them a block at a time, and store them as
+# `float32`, which takes half the memory of NumPy's usual `float64`.
 #
 # To keep the experiments quick, most of them train on a **small set**, the first 5,000 training
 # images, and are measured on a **validation set**, the last 5,000. The test images stay untouched
@@ -133,19 +139,26 @@ check(centre_pixels)
 small, validation = lesson.small_and_validation(len(images.train_labels))
 y_all, y_test = images.train_labels, images.test_labels
 y_small, y_val = y_all[small], y_all[validation]
+W_zero = np.zeros((10, 1 + images.train_images[0].size), dtype=np.float32)
+
+
+@cache  # computed on the first call, and then kept
+def pixel_mean() -> np.ndarray:
+    return lesson.in_blocks(images.train_images[small], flatten_images)[:, 1:].mean(axis=0)
 
 
 def prepare(pictures: np.ndarray) -> np.ndarray:
-    return lesson.in_blocks(pictures, flatten_images, lambda X: centre_pixels(X, pixel_mean))
+    return lesson.in_blocks(pictures, flatten_images, lambda X: centre_pixels(X, pixel_mean().copy()))
+
+
+@cache
+def small_sets() -> tuple[np.ndarray, np.ndarray]:
+    return prepare(images.train_images[small]), prepare(images.train_images[validation])
 
 
 if ready(flatten_images, centre_pixels):
-    pixel_mean = lesson.in_blocks(images.train_images[small], flatten_images)[:, 1:].mean(axis=0)
-    X_all, X_test = prepare(images.train_images), prepare(images.test_images)
-    X_small, X_val = X_all[small], X_all[validation]
-    W_zero = np.zeros((10, X_all.shape[1]), dtype=np.float32)
-    print(f"X_all: {X_all.shape}, {X_all.nbytes / 1e6:.0f} MB")
-    print(f"pixels now run from {X_small[:, 1:].min():.2f} to {X_small[:, 1:].max():.2f}")
+    X_small, X_val = small_sets()
+    print(f"X_small: {X_small.shape}. Pixels now run from {X_small[:, 1:].min():.2f} to {X_small[:, 1:].max():.2f}")
 
 # %% [markdown]
 # ## 2. One score for each class
@@ -169,9 +182,7 @@ if ready(flatten_images, centre_pixels):
 # x = (1, 40, 36, 16, 12), \qquad
 # W = \begin{pmatrix} 2.1 & 0.5 & -1.2 & 0.1 & 2.0 \\ 0.3 & 1.0 & 0.2 & -0.5 & 0.3 \end{pmatrix}.$$
 #
-# Class 0 scores $2.1 + 20 - 43.2 + 1.6 + 24 = 4.5$.
-#
-# **Predict.** What does class 1 score?
+# Class 0 scores $2.1 + 20 - 43.2 + 1.6 + 24 = 4.5$. Class 1 scores 43.1, and wins.
 #
 # ### Exercise: `class_scores`
 
@@ -209,37 +220,31 @@ def predict_class(W: np.ndarray, X: np.ndarray) -> np.ndarray:
 # %%
 check(predict_class)
 
-# %% tags=["demo"]
-if ready(class_scores, predict_class):
-    x_tiny = np.array([[1.0, 40, 36, 16, 12]])
-    W_tiny = np.array([[2.1, 0.5, -1.2, 0.1, 2.0], [0.3, 1.0, 0.2, -0.5, 0.3]])
-    print("scores:", np.round(class_scores(W_tiny, x_tiny), 1), "  class:", predict_class(W_tiny, x_tiny))
-
 # %% [markdown]
-# Class 1 wins, by 43.1 to 4.5.
-#
 # A row of $W$ has one weight for each pixel value, so it can be folded back into a picture. Think of
 # it as a **template**: the dot product $w_k^\top x$ is large when the image is bright where the
 # template is bright, and dark where it is dark.
 #
 # That suggests a classifier that needs no training. Let the template of each class be its average
-# (centred) image.
-#
-# **Predict.** Guessing is right 10% of the time. How often will the averages be right?
+# (centred) image. Guessing would be right 10% of the time.
 
 # %% tags=["demo"]
 def accuracy(W: np.ndarray, X: np.ndarray, y: np.ndarray) -> float:
     return np.mean(np.asarray(predict_class(W, X)) == y)
 
 
+def averages() -> np.ndarray:
+    return np.array([small_sets()[0][y_small == k].mean(axis=0) for k in range(10)])
+
+
 if ready(flatten_images, centre_pixels, predict_class):
-    W_average = np.array([X_small[y_small == k].mean(axis=0) for k in range(10)])
+    W_average, X_val = averages(), small_sets()[1]
     image_plots.weights(W_average, images, "Average images as templates")
     print(f"validation accuracy: {accuracy(W_average, X_val, y_val):.1%}")
 
 # %% [markdown]
-# On CIFAR-10, about a quarter of the time. (In these pictures mid-grey is a weight of 0, brighter is
-# positive and darker is negative.) An average shows what a class looks like, but not what *sets it
+# On CIFAR-10 the averages are right about a quarter of the time. (Mid-grey is a weight of 0, brighter
+# is positive and darker is negative.) An average shows what a class looks like, but not what *sets it
 # apart*: airplane and ship are both mostly blue. For that we have to learn the weights.
 #
 # ## 3. One against all
@@ -276,17 +281,14 @@ def one_vs_all_targets(y: np.ndarray, classes: int) -> np.ndarray:
 check(one_vs_all_targets)
 
 # %% [markdown]
-# Add up the ten mean log losses and call the total $J$. Only classifier $k$ depends on $w_k$, so
-# row $k$ of the gradient is the one you derived in assignment 1, the mean of error times feature:
-#
-# $$\frac{\partial J}{\partial W_{kj}} = \frac{1}{m}\sum_{i=1}^{m}\big(g(s_{ik}) - t_{ik}\big)\,x_{ij}.$$
-#
-# The gradient has the shape of $W$, with one slope for each weight.
-#
 # ### Exercise: `one_vs_all_gradient`
 #
-# The errors form an (m, K) matrix, and a single matrix product gives all $K \times n$ sums. SciPy's
-# sigmoid, `expit`, is already imported.
+# Add up the ten mean log losses. The gradient of that total has the shape of $W$, with one slope for
+# each weight. Only classifier $k$ depends on $w_k$, so row $k$ is the gradient that you derived in
+# assignment 1: the mean of error times feature.
+#
+# Work out what the error of classifier $k$ on sample $i$ is, and then find the single matrix product
+# that gives all the rows at once. SciPy's sigmoid, `expit`, is already imported.
 
 # %%
 def one_vs_all_gradient(W: np.ndarray, X: np.ndarray, y: np.ndarray) -> np.ndarray:
@@ -306,8 +308,6 @@ check(one_vs_all_gradient)
 # %% [markdown]
 # Having the shape of $W$, the gradient can be drawn as pictures too. Below is the downhill direction
 # at $W = 0$, computed from the whole small set (right) and from only a **batch** of it (left).
-#
-# **Predict.** How many images does it take to get roughly the same direction as all 5,000 give?
 
 # %% tags=["demo"]
 def downhill(count: int) -> np.ndarray:
@@ -319,6 +319,7 @@ def draw_batch(left: plots.Axes, right: plots.Axes, batch_size: int = 500) -> No
 
 
 if ready(flatten_images, centre_pixels, one_vs_all_gradient):
+    X_small, X_val = small_sets()
     batch_sizes = [10, 50, 100, 200, 500, 1000]
     directions = {count: downhill(count) for count in [*batch_sizes, len(y_small)]}
     slider(draw_batch, panels=2, batch_size=batch_sizes)
@@ -388,10 +389,7 @@ check(minibatch_sgd)
 
 # %% [markdown]
 # Train one-vs-all on the small set with three batch sizes. The largest is the whole set, which makes
-# it plain gradient descent.
-#
-# **Predict.** An epoch is about the same arithmetic whatever the batch size. Which size gets
-# furthest in six epochs?
+# it plain gradient descent. An epoch is about the same arithmetic whatever the batch size.
 
 # %% tags=["demo"]
 ONE_VS_ALL = (flatten_images, centre_pixels, predict_class, one_vs_all_gradient, minibatch_sgd)
@@ -404,6 +402,7 @@ def one_epoch(gradient: Callable, W: np.ndarray, X: np.ndarray, step: float, bat
 
 shuffler = np.random.default_rng(0)
 if ready(*ONE_VS_ALL):
+    X_small, X_val = small_sets()
     curves = {}
     for size in (50, 500, len(y_small)):
         path = [W_zero]
@@ -435,6 +434,9 @@ if ready(*ONE_VS_ALL):
 # - 1 point: predicts a bias towards the last classes, as the last batches hold nothing else.
 # - 1 point: says that the full gradient is the same in any order.
 
+# %% tags=["demo"]
+review("sorted_data")
+
 # %% [markdown]
 # One refinement remains. Near the bottom the true gradient fades but the noise of the batches does
 # not, so with a fixed step $W$ jitters for ever. The cure is to let the step fall towards 0.
@@ -445,6 +447,10 @@ if ready(*ONE_VS_ALL):
 #
 # **Predict.** Each of the ten classifiers reports a probability for its own class. For one image,
 # what will the ten add up to?
+#
+# - [ ] Exactly 1 :: Each sigmoid sees only its own score. What would enforce that?
+# - [ ] About 5 :: That is so at $W = 0$. But each classifier learns that its answer is usually no.
+# - [x] Sometimes more than 1, sometimes less :: Each is trained alone.
 
 # %% tags=["demo"]
 def train(gradient: Callable, X: np.ndarray, y: np.ndarray) -> np.ndarray:
@@ -458,18 +464,22 @@ def train(gradient: Callable, X: np.ndarray, y: np.ndarray) -> np.ndarray:
 
 # %% tags=["demo"]
 if ready(class_scores, *ONE_VS_ALL):
+    X_small, X_val = small_sets()
     W_one_vs_all = train(one_vs_all_gradient, X_small, y_small)
     print(f"validation accuracy: {accuracy(W_one_vs_all, X_val, y_val):.1%}")
     lesson.plot_totals(expit(class_scores(W_one_vs_all, X_val)).sum(axis=1), images.name)
 
-# %% [markdown]
+# %% [markdown] tags=["reveal"]
 # Learning has lifted the accuracy on CIFAR-10 from about a quarter to over a third. But every image
 # belongs to exactly one class, so its ten probabilities ought to add up to 1, and they do not.
 # Nothing tells the ten classifiers about one another: two may both be sure, or none.
+
+# %% [markdown]
+# **A good place to stop.** When you come back, click here and choose Run > Run All Above Selected Cell.
 #
 # ## 5. Softmax
 #
-# Let us build the constraint into the model. We need to turn $K$ scores into $K$ positive numbers
+# We want probabilities that fit together, so we must turn $K$ scores into $K$ positive numbers
 # that add up to 1, with higher scores getting more. The exponential makes them positive, and
 # dividing by the total does the rest. This is the **softmax** function:
 #
@@ -510,8 +520,7 @@ def softmax(scores: np.ndarray) -> np.ndarray:
 check(softmax)
 
 # %% [markdown]
-# **Predict.** The sliders multiply four scores by `scale` and add `shift`. What are the
-# probabilities at a scale of 0? At a very large scale? Can either slider change the winner?
+# The sliders multiply four scores by `scale` and add `shift`. Try to change the winner.
 
 # %% tags=["demo"]
 def draw_softmax(left: plots.Axes, right: plots.Axes, scale: float = 1, shift: float = 0) -> None:
@@ -554,12 +563,12 @@ if ready(softmax):
 #
 # **The log needs care too.** If the true class scores 1000 less than another, even a safe softmax
 # rounds its probability to 0, and the log gives $-\infty$ where the cost should be 1000. So again we
-# work from the scores. Put the softmax into $L_i$, and then take out the largest score $c_i$:
+# work from the scores. Put the softmax into $L_i$:
 #
-# $$L_i = \log\sum_l e^{s_{il}} - s_{i,y_i}
-# = \log\sum_l e^{s_{il} - c_i} - (s_{i,y_i} - c_i).$$
+# $$L_i = \log\sum_l e^{s_{il}} - s_{i,y_i}.$$
 #
-# The last sum lies between 1 and $K$, so its log is always safe. This is the **log-sum-exp** trick.
+# These exponentials can still overflow. The cure is called the **log-sum-exp** trick, and you can find
+# it yourself: what did section 5 allow you to do to a row of scores?
 #
 # ### Exercise: `softmax_loss`
 #
@@ -584,11 +593,17 @@ def softmax_loss(W: np.ndarray, X: np.ndarray, y: np.ndarray, lam: float) -> flo
 check(softmax_loss)
 
 # %% [markdown]
-# **Predict.** What is the loss at $W = 0$, with ten classes? And under the average-image templates
-# of section 2, which were right more often than chance, is it lower or higher than that?
+# **Predict.** At $W = 0$ every class gets 1/10, and the loss is $\log 10 = 2.303$. Check for $\log K$
+# whenever you start to train a classifier. On CIFAR-10 the average images of section 2 beat guessing.
+# Their loss will be
+#
+# - [ ] lower than that :: Accuracy counts only the winners. The loss also asks how sure the model was.
+# - [x] higher than that :: Their scores are large, so their many mistakes are confident ones.
+# - [ ] the same :: That needs equal scores for all classes, and these templates differ.
 
 # %% tags=["demo"]
 if ready(flatten_images, centre_pixels, predict_class, softmax_loss):
+    W_average, X_val = averages(), small_sets()[1]
     factors = [*np.linspace(0, 0.15, 31).tolist(), 1]
     losses = [softmax_loss(factor * W_average, X_val[:1000], y_val[:1000], 0.0) for factor in factors]
     print(f"loss at W = 0: {losses[0]:.3f}   with the average images: {losses[-1]:.3f}")
@@ -600,36 +615,27 @@ if ready(flatten_images, centre_pixels, predict_class, softmax_loss):
     ax.set_title(f"The same predictions, different losses: {images.name}")
     ax.legend(loc="upper left")
 
-# %% [markdown]
-# At $W = 0$ every class gets 1/10, and the loss is $\log 10 = 2.303$. Check for $\log K$ whenever
-# you start to train a classifier.
-#
+# %% [markdown] tags=["reveal"]
 # On CIFAR-10 the averages at full strength are far worse than knowing nothing, because they are sure
 # of themselves and usually wrong. The curve tones them down by a positive factor. That changes no
 # prediction, and so not the accuracy, yet the right factor takes the loss below $\log 10$.
 # Cross-entropy rewards being right *and* knowing how sure to be.
-#
+
+# %% [markdown]
 # ## 7. The gradient
 #
 # Use the chain rule, as before: a weight moves a score, and the score moves the cost.
 #
 # **The score moves the cost.** Differentiate $L_i = \log\sum_l e^{s_{il}} - s_{i,y_i}$ with respect
-# to one score, $s_{ik}$. The first term gives back the softmax. The second gives $-1$ if $k$ is the
-# true class, and 0 if not:
-#
-# $$\frac{\partial L_i}{\partial s_{ik}} = \frac{e^{s_{ik}}}{\sum_l e^{s_{il}}} - t_{ik} = p_{ik} - t_{ik}.$$
-#
-# Prediction minus truth, once again.
+# to one score, $s_{ik}$. The first term gives a fraction that you will recognise. For the second, ask
+# whether $k$ is the true class.
 #
 # **The weight moves the score.** $W_{kj}$ appears only in the scores of class $k$, where it
-# multiplies $x_{ij}$. So, with the derivative of the penalty,
+# multiplies $x_{ij}$. Take the mean over the samples, and add the derivative of the penalty.
 #
-# $$\frac{\partial J}{\partial W_{kj}} = \frac{1}{m}\sum_{i=1}^{m}(p_{ik} - t_{ik})\,x_{ij}
-# + \begin{cases} \lambda W_{kj} & \text{if } j \ge 1 \\ 0 & \text{if } j = 0. \end{cases}$$
-#
-# Read it as a rule for templates. A step downhill adds some of each image to the template of its
-# true class, and subtracts some from every other template, in proportion to how far that class was
-# fooled. Apart from the penalty, the only change from one-vs-all is where the probabilities come from.
+# Your result should read as a rule for templates. A step downhill adds some of each image to the
+# template of its true class, and subtracts some from every other template, in proportion to how far
+# that class was fooled.
 #
 # ### Exercise: `softmax_gradient`
 
@@ -652,7 +658,7 @@ def softmax_gradient(W: np.ndarray, X: np.ndarray, y: np.ndarray, lam: float) ->
 check(softmax_gradient)
 
 # %% [markdown]
-# ## 8. Two tests on small data
+# ## 8. Two tests on small data (optional)
 #
 # Before trusting new code with 30,730 weights, try it on nine. The data are 178 wines from three
 # varieties of grape, with two chemical measurements of each.
@@ -666,8 +672,6 @@ check(softmax_gradient)
 # (In the units of assignment 2 it is $\lambda = 1/C$.) The loss is convex, so a right loss and
 # gradient must lead to the same model. To reach the very bottom, we hand yours to SciPy's
 # `minimize`, as in assignment 2.
-#
-# **Predict.** What shape is the border between two classes, where $w_k^\top x = w_l^\top x$?
 
 # %% tags=["demo"]
 if ready(predict_class, softmax_loss, softmax_gradient):
@@ -705,8 +709,11 @@ if ready(predict_class, softmax_loss, softmax_gradient):
 # logistic regression. We test this on two of the grapes, where scikit-learn fits a single $\theta$.
 
 # %% tags=["demo"]
-if ready(predict_class, softmax_loss, softmax_gradient):
-    two = grape < 2
+if ready(softmax_loss, softmax_gradient):
+    from sklearn.linear_model import LogisticRegression
+
+    wines, grape = lesson.wines()
+    X_wine, wine_lam, two = add_ones(wines), 0.05, grape < 2
     w0, w1 = lesson.minimise(softmax_loss, softmax_gradient, X_wine[two], grape[two], 2 * wine_lam)
     library = LogisticRegression(C=1 / (wine_lam * two.sum()), tol=1e-10).fit(wines[two], grape[two])
     print("your w0:                 ", np.round(w0, 4))
@@ -720,7 +727,11 @@ if ready(predict_class, softmax_loss, softmax_gradient):
 # Back to the images. To find a step size, try many, spaced by factors, for one epoch each. We do so
 # three times: on the raw pixels, on scaled ones, and on scaled and centred ones.
 #
-# **Predict.** Can a well-chosen step make up for skipping the scaling? For skipping the centring?
+# **Predict.** Which preparation can you skip, if you choose the step well?
+#
+# - [ ] Centring :: A step size stretches all directions alike. It cannot reshape a narrow valley.
+# - [x] Scaling :: All pixels share one divisor, so a smaller step does nearly the same job.
+# - [ ] Neither :: A change of step size can undo one of the two.
 
 # %% tags=["demo"]
 SOFTMAX = (flatten_images, centre_pixels, predict_class, minibatch_sgd, softmax_loss, softmax_gradient)
@@ -731,14 +742,15 @@ def penalised(lam: float) -> Callable:
 
 
 if ready(*SOFTMAX):
+    X_small, X_val = small_sets()
     steps, curves = np.logspace(-8, 0, 17).tolist(), {}
     with np.errstate(all="ignore"):  # some of these steps are absurdly long
-        for name, (X_fit, X_held) in lesson.preparations(pixel_mean, X_small, X_val[:1000]):
+        for name, (X_fit, X_held) in lesson.preparations(pixel_mean(), X_small, X_val[:1000]):
             fits = [one_epoch(penalised(0.0), W_zero, X_fit, step, 200) for step in steps]
             curves[name] = [softmax_loss(W, X_held, y_val[:1000], 0.0) for W in fits]
     lesson.plot_steps(steps, curves, images.name)
 
-# %% [markdown]
+# %% [markdown] tags=["reveal"]
 # Each curve stays at $\log 10$ while the step is too short, dips, and shoots up when it is too long.
 #
 # **Scaling** slides the curve sideways. Pixels 255 times larger make the gradient 255 times larger,
@@ -750,29 +762,41 @@ if ready(*SOFTMAX):
 # enough not to bounce out of it barely moves in the other directions, which are the ones that tell
 # the classes apart. With centred CIFAR-10 the best steps are around 0.1 to 0.3, close to the cliff,
 # and `train` keeps a safe distance by starting at 0.08.
-#
+
+# %% [markdown]
 # Now for the penalty. The model has 30,730 weights and the small set only 5,000 samples, so there
 # is room to overfit. We train with several values of $\lambda$, and choose by the cross-entropy on
 # the validation set (with no penalty added), which is less noisy than the accuracy.
-#
-# **Predict.** As $\lambda$ grows, what happens to the training accuracy? To the validation accuracy?
-# To the look of the templates?
 
 # %% tags=["demo"]
+LAMS = (0, 0.01, 0.03, 0.1, 1)
+
+
+@remembered
+def small_model(lam: float) -> np.ndarray:
+    return train(penalised(lam), small_sets()[0], y_small)
+
+
+def validation_loss(lam: float) -> float:
+    return softmax_loss(small_model(lam), small_sets()[1], y_val, 0.0)
+
+
+def best_lam() -> float:
+    return min(LAMS, key=validation_loss)
+
+
 def draw_penalty(left: plots.Axes, right: plots.Axes, lam: float = 0.01) -> None:
     lesson.plot_search(left, right, models, accuracies, lam, images)
 
 
 if ready(*SOFTMAX):
-    models = {lam: train(penalised(lam), X_small, y_small) for lam in (0, 0.01, 0.03, 0.1, 1)}
-    accuracies, val_losses = {}, {}
+    X_small, X_val = small_sets()
+    models, accuracies = {lam: small_model(lam) for lam in LAMS}, {}
     print("  lam   training accuracy   validation accuracy   validation loss")
     for lam, W in models.items():
         accuracies[lam] = accuracy(W, X_small, y_small), accuracy(W, X_val, y_val)
-        val_losses[lam] = softmax_loss(W, X_val, y_val, 0.0)
-        print(f"{lam:5g}{accuracies[lam][0]:20.1%}{accuracies[lam][1]:22.1%}{val_losses[lam]:18.3f}")
-    best_lam = min(val_losses, key=val_losses.get)
-    print(f"lowest validation loss at lam = {best_lam}")
+        print(f"{lam:5g}{accuracies[lam][0]:20.1%}{accuracies[lam][1]:22.1%}{validation_loss(lam):18.3f}")
+    print(f"lowest validation loss at lam = {best_lam()}")
     slider(draw_penalty, panels=2, lam=list(models))
 
 # %% [markdown]
@@ -787,20 +811,24 @@ if ready(*SOFTMAX):
 # ## 10. All the images
 #
 # Now train on the whole training set, validation images included, since they have done their job.
-# More data needs less penalty. A good rule is to keep $C$, and so $\lambda m$, fixed: ten times the
-# images, a tenth of the $\lambda$. Then, with every choice made, we open the test set.
-#
-# **Predict.** How much will ten times the data buy? Will softmax beat one-vs-all by much?
+# More data needs less penalty. A good rule is to keep $\lambda m$ fixed: ten times the images, a tenth
+# of the $\lambda$. Then, with every choice made, we open the test set.
 
 # %% tags=["demo"]
-if ready(one_vs_all_gradient, *SOFTMAX):
-    final_lam = best_lam * len(y_small) / len(y_all)
-    with lesson.timed(f"softmax on {len(y_all):,} images with lam = {final_lam:.2g}"):
-        W_final = train(penalised(final_lam), X_all, y_all)
-    W_rival = train(one_vs_all_gradient, X_all, y_all)
+@remembered
+def final_models() -> tuple[np.ndarray, np.ndarray]:
+    """Softmax and one-vs-all, trained on all the training images."""
+    X_all, lam = prepare(images.train_images), best_lam() * len(y_small) / len(y_all)
+    with lesson.timed(f"softmax on {len(y_all):,} images with lam = {lam:.2g}"):
+        W = train(penalised(lam), X_all, y_all)
+    return W, train(one_vs_all_gradient, X_all, y_all)
 
-    print(f"\nTest accuracy on {images.name}")
-    for name, W in (("average images", W_average), ("one-vs-all", W_rival), ("softmax", W_final)):
+
+if ready(one_vs_all_gradient, *SOFTMAX):
+    W_final, W_rival = final_models()
+    X_test = prepare(images.test_images)
+    print(f"Test accuracy on {images.name}")
+    for name, W in (("average images", averages()), ("one-vs-all", W_rival), ("softmax", W_final)):
         print(f"{name:>16}: {accuracy(W, X_test, y_test):.1%}")
     image_plots.gallery(
         image_plots.templates(W_final), images.classes, f"What softmax learnt: {images.name}", columns=5
@@ -833,16 +861,18 @@ if ready(one_vs_all_gradient, *SOFTMAX):
 #
 # Turning every horse to face the same way counts as such a change.
 
+# %% tags=["demo"]
+review("two_headed_horse")
+
 # %% [markdown]
 # One number hides which mistakes are made. The **confusion matrix** has a row for each true class
 # and a column for each predicted class, so the right answers lie on its diagonal.
-#
-# **Predict.** Which pairs of classes will be confused most?
 
 # %% tags=["demo"]
 if ready(class_scores, softmax, one_vs_all_gradient, *SOFTMAX):
     from sklearn.metrics import confusion_matrix
 
+    W_final, X_test = final_models()[0], prepare(images.test_images)
     counts = confusion_matrix(y_test, predict_class(W_final, X_test))
     image_plots.confusion(plots.panels(figsize=(6, 5.2)), counts, images.classes, f"Test set: {images.name}")
     lesson.plot_worst_mistakes(np.asarray(softmax(np.asarray(class_scores(W_final, X_test)))), images)
@@ -857,23 +887,28 @@ if ready(class_scores, softmax, one_vs_all_gradient, *SOFTMAX):
 # Choose one random rearrangement of the pixel positions, and apply that same rearrangement to every
 # image. Then train again on the small set.
 #
-# **Predict.** You will not be able to recognise a single picture. How much accuracy will the model
-# lose?
+# **Predict.** You will not be able to recognise a single picture. How much accuracy will the model lose?
+#
+# - [ ] Nearly all :: You need shapes to recognise a picture. Does a weighted sum?
+# - [ ] About half :: That supposes that half of its skill comes from knowing which pixels are neighbours.
+# - [x] None :: Every pixel still has a weight of its own.
 
 # %% tags=["demo"]
 if ready(*SOFTMAX):
+    X_small, X_val = small_sets()
     lesson.plot_scrambled(images)
-    W_scrambled = train(penalised(best_lam), lesson.scramble_columns(X_small), y_small)
-    print(f"validation accuracy, original:  {accuracy(models[best_lam], X_val, y_val):.1%}")
+    W_scrambled = train(penalised(best_lam()), lesson.scramble_columns(X_small), y_small)
+    print(f"validation accuracy, original:  {accuracy(small_model(best_lam()), X_val, y_val):.1%}")
     print(f"validation accuracy, scrambled: {accuracy(W_scrambled, lesson.scramble_columns(X_val), y_val):.1%}")
 
-# %% [markdown]
+# %% [markdown] tags=["reveal"]
 # None at all. (If you see a small difference, your SGD may be drawing its batches without `rng`.)
 #
 # The model makes no use of which pixels are neighbours, and that is where edges, shapes and textures
 # live. *Convolutional networks* are built around exactly that information, and pass 90% on CIFAR-10.
 # Their last layer is usually the softmax classifier that you have just written.
-#
+
+# %% [markdown]
 # ### Question 3
 #
 # Use the formula for a score to explain why the accuracy is unchanged: how is `W_scrambled` related
@@ -892,30 +927,85 @@ if ready(*SOFTMAX):
 # - 1 point: explains that the weights are rearranged like the pixels, so no score changes.
 # - 1 point: explains that moving only the test images hurts, as weights are tied to positions.
 
+# %% tags=["demo"]
+review("scrambled_pixels")
+
 # %% [markdown]
-# ## 12. Your own photo
+# ## 12. Your own photo (optional)
 #
 # The model has one weight for each pixel value, so a new image must have exactly the size of the
 # training images. We cut the largest square from the middle of the photo, shrink it to 32 by 32, and
 # prepare it with the *training* mean.
 #
-# Put a JPEG or PNG file beside this notebook, and write its name below, such as `"my_cat.jpg"`. With
-# `None` you get a photo of a Chinese temple that comes with scikit-learn.
-#
-# **Predict.** What will the model say about something that is in none of its ten classes?
+# Put a JPEG or PNG file beside this notebook, and write its name below in quotes, as `"my_cat.jpg"`.
+# With `None` you get a photo of a Chinese temple, which is in none of the ten classes.
 
 # %% tags=["demo"]
 PHOTO = None
 
 if ready(class_scores, softmax, one_vs_all_gradient, *SOFTMAX):
     photo, shrunk = lesson.load_photo(PHOTO, side=images.train_images.shape[1])
-    scores = np.asarray(class_scores(W_final, prepare(shrunk[None])))
+    scores = np.asarray(class_scores(final_models()[0], prepare(shrunk[None])))
     lesson.plot_photo(photo, shrunk, np.asarray(softmax(scores))[0], images)
 
 # %% [markdown]
 # It names one of the ten regardless. The probabilities have to add up to 1, so "none of these" is
 # not an answer that softmax can give. Try a few photos, and see whether the object or the background
 # decides.
+#
+# ## 13. A problem of your own
+#
+# On CIFAR-10 the model misses most of the cats, class 3. Suppose that those matter most to you. Your
+# key picks a loss that counts them more, and changes the cost of each image. It also divides the scores
+# by a **temperature**, which softens the probabilities as a small `scale` did in section 5.
+#
+# Type your student number or any word, and keep it when you hand in.
+
+# %%
+### BEGIN SOLUTION
+key_3 = "worked example"
+### END SOLUTION
+
+# %%
+check("key_3")
+
+# %% [markdown]
+# ### Exercise: `my_softmax_gradient`
+#
+# Derive the gradient of your $J$ on paper. This time the softmax will not cancel so neatly, so begin
+# with $\partial p_{il} / \partial u_{ik}$, once for $l = k$ and once for $l \ne k$. You may call your
+# earlier functions. Finite differences earn nothing.
+
+# %%
+def my_softmax_gradient(W: np.ndarray, X: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """The gradient of your own loss with respect to W.
+
+    W: (K, n), with K at least 4.  X: (m, n).  y: (m,). Some classes may not occur in y.
+    Returns: (K, n).
+    """
+    ### BEGIN SOLUTION
+    # This key adds 0.2 times the squared distance from p to t, whose derivative by p is 0.4 (p - t).
+    P = np.asarray(softmax(X @ W.T / 1.2))
+    errors = P - one_vs_all_targets(y, len(W))
+    slopes = errors + 0.4 * P * (errors - np.sum(errors * P, axis=1, keepdims=True))
+    slopes[y == 3] *= 5
+    return slopes.T @ X / (1.2 * len(y))
+    ### END SOLUTION
+
+# %%
+check(my_softmax_gradient)
+
+# %% tags=["demo"]
+if ready(my_softmax_gradient, *SOFTMAX):
+    X_small, X_val = small_sets()
+    print(f"Class 3 is '{images.classes[3]}'.\n\nloss            validation accuracy   class 3 found   false alarms")
+    for name, W in (("cross-entropy", small_model(0)), ("your own", train(my_softmax_gradient, X_small, y_small))):
+        said = predict_class(W, X_val) == 3
+        print(f"{name:14}{accuracy(W, X_val, y_val):21.1%}{said[y_val == 3].mean():16.1%}{said[y_val != 3].sum():15d}")
+
+# %% [markdown]
+# On CIFAR-10 your model finds many more of the cats, and pays by calling many other things cats. It
+# sees no better than before: your loss has told it which mistakes you mind.
 #
 # ## Recap
 #
@@ -928,6 +1018,38 @@ if ready(class_scores, softmax, one_vs_all_gradient, *SOFTMAX):
 # - Mini-batch SGD takes many cheap, noisy steps. Shuffle the samples, and let the step size fall.
 # - A linear classifier, blind to which pixels are neighbours, gets about 41% of CIFAR-10
 #   right. Assignment 4 keeps these scores and changes the loss, and assignment 5 goes beyond linear.
+
+# %% [markdown]
+# ## Quiz
+#
+# You add the same vector to every row of $W$. What can change?
+#
+# - [ ] The probabilities :: All the scores of a sample move by the same amount.
+# - [x] The penalty :: It depends on the weights themselves, and softmax only on their differences.
+# - [ ] Nothing :: $J$ has two terms. Check both.
+
+# %% [markdown]
+# From assignment 1: a logistic model gives a sample the score 0. Its log loss is
+#
+# - [ ] 0 :: That needs a probability of 1 for the true label.
+# - [ ] 1/2 :: That is the probability, not its cost.
+# - [x] $\log 2$ :: Both classes get 1/2. It is $\log K$ with $K = 2$.
+
+# %% [markdown]
+# From assignment 2: a model gets 95% of its training images right, and 35% in validation. Try
+#
+# - [x] a larger $\lambda$ :: A wide gap means overfitting.
+# - [ ] more features :: It already fits its training set. More freedom tends to widen the gap.
+# - [ ] more epochs :: They would fit the same training images still more closely.
+
+# %% [markdown]
+# ## Further reading
+#
+# - Bishop, *Pattern Recognition and Machine Learning* (2006), section 4.3: softmax, with its second derivatives.
+# - Goodfellow, Bengio and Courville, *Deep Learning* (2016), chapters 8 and 9: SGD with momentum, and
+#   convolutional networks.
+# - Guo, Pleiss, Sun and Weinberger, *On Calibration of Modern Neural Networks* (2017): how a temperature
+#   mends a model that is too sure of itself.
 #
 # *CIFAR-10 was collected by Alex Krizhevsky, Vinod Nair and Geoffrey Hinton. The figures in the text
 # were measured on a JPEG copy of it, so yours may differ a little. The wines are from Forina and

@@ -1,6 +1,7 @@
 """Data and figures for 03_softmax_cifar."""
 
 import math
+import os
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -95,19 +96,27 @@ def _scrambling(pixels: int) -> np.ndarray:
 def load_photo(path: str | Path | None, side: int) -> tuple[np.ndarray, np.ndarray]:
     """A photo, upright and in RGB, and its central square shrunk to (side, side, 3).
 
-    With no path it is one of scikit-learn's sample photos.
+    With no path, or one that cannot be read, it is one of scikit-learn's sample photos.
     """
     from PIL import Image, ImageOps
 
-    photo: Image.Image
-    if path is None:
+    photo: Image.Image | None = None
+    if path is not None:
+        place = Path(os.path.expanduser(str(path))).absolute()
+        try:
+            with Image.open(place) as file:
+                # A phone stores its pictures sideways, with a note on how to turn them.
+                photo = ImageOps.exif_transpose(file) or file.copy()
+        except FileNotFoundError:
+            print(f'There is no file "{place.name}" in {place.parent}.')
+            print("Check the spelling and the ending, such as .jpg. Here is the temple instead.")
+        except (OSError, ValueError, Image.DecompressionBombError):
+            print(f'"{path}" could not be read as a picture.')
+            print("Save a copy as JPEG or PNG, and try that. Here is the temple instead.")
+    if photo is None:
         from sklearn.datasets import load_sample_image
 
         photo = Image.fromarray(load_sample_image("china.jpg"))
-    else:
-        with Image.open(Path(path).expanduser()) as file:
-            # A phone stores its pictures sideways, with a note on how to turn them.
-            photo = ImageOps.exif_transpose(file) or file.copy()
     if photo.mode.startswith("I"):  # 16-bit grey, which `convert` would clip to white
         photo = Image.fromarray((np.asarray(photo) // 257).astype(np.uint8))
     white = Image.new("RGBA", photo.size, "white")

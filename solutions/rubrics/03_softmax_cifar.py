@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from _linear import CAPPED, LARGE, NOT_FINITE, ROUNDED, edge_cases, every_step
+from _own_softmax import OWN_PROBLEM
 
 from autograder.rubric import (
     Aspect,
@@ -541,7 +542,7 @@ SOFTMAX_GRADIENT = Exercise(
         return gradient
         """,
         """
-        P = softmax(class_scores(W, X))
+        P = np.asarray(softmax(class_scores(W, X)))
         return [(P[:, k] - (y == k)) @ X / len(y) + lam * np.r_[0, w[1:]] for k, w in enumerate(W)]
         """,
     ],
@@ -558,4 +559,5 @@ EXERCISES = [
     SOFTMAX,
     SOFTMAX_LOSS,
     SOFTMAX_GRADIENT,
+    *OWN_PROBLEM,
 ]

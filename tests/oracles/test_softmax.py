@@ -163,3 +163,14 @@ def test_a_photo_is_turned_upright_and_cropped(tmp_path):
     photo, shrunk = lesson.load_photo(str(path), 32)
     assert photo.shape == (192, 64, 3)
     assert shrunk[:12, :, 0].min() > 240 and shrunk[20:].max() < 15 and shrunk[..., 2].max() < 40
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [("my_cta.jpg", "There is no file"), ("notes.jpg", "not be read"), ("", "not be read")],
+)
+def test_a_photo_that_cannot_be_opened_gets_a_plain_message(tmp_path, capsys, name, message):
+    (tmp_path / "notes.jpg").write_text("no picture")
+    _, shrunk = lesson.load_photo(tmp_path / name, 32)
+    assert message in capsys.readouterr().out
+    assert_array_equal(shrunk, lesson.load_photo(None, 32)[1])
