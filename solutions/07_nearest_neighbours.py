@@ -12,9 +12,9 @@
 # - say what a distance between images does and does not see,
 # - clean a training set by *editing* and shrink it by *condensing*,
 # - search a k-d tree, and say when such an *index* stops helping,
-# - measure what each of these gains and costs in accuracy, storage and time.
+# - learn a distance from the data, with a loss of your own.
 #
-# Allow three to four hours. We use support vectors from assignment 5 and principal components from
+# Allow about four hours, in two sittings. We use support vectors from assignment 5 and principal components from
 # assignment 6. As always, `hint(name)` helps with any exercise.
 #
 # <!-- points -->
@@ -22,7 +22,7 @@
 # %%
 import numpy as np
 
-from lecture_lib import check, hint, plots, ready, slider
+from lecture_lib import check, hint, own_loss, plots, ready, remembered, review, slider
 from lecture_lib.data import standardize
 from lecture_lib.images import load_images, principal_components
 from lecture_lib.lessons import neighbours as lesson
@@ -42,22 +42,20 @@ print(f"{images.name}: {len(images.train_labels):,} training and {len(images.tes
 # 3. predict the label that is commonest among them.
 #
 # There are no weights, no loss, no training and no column of ones. (Mind the letters: $K$ counts
-# classes and $k$ counts neighbours.) You will write one function for each step.
+# classes and $k$ counts neighbours.)
 #
 # For the distance between two points $x$ and $z$ we take the ordinary, Euclidean one. Squaring it
 # does not change which point is nearest, so we spare ourselves the root:
 #
-# $$\|x - z\|^2 = \sum_{j=1}^{n} (x_j - z_j)^2 = \|x\|^2 - 2\,x^\top z + \|z\|^2.$$
+# $$\|x - z\|^2 = \sum_{j=1}^{n} (x_j - z_j)^2 = (x - z)^\top (x - z).$$
 #
-# The second form comes from multiplying out the bracket, and it is the one to compute with. Put $q$
-# queries in the rows of $X$ and the training samples in the rows of $Z$. Then a single matrix product,
-# $XZ^\top$, holds all the dot products, and the squared lengths are needed only once for each row.
+# Put $q$ queries in the rows of $X$ and the training samples in the rows of $Z$. The single matrix
+# product $XZ^\top$ holds every dot product $x^\top z$, and is very quick. Multiply out the brackets
+# on paper, and see what else you need.
 #
-# There are two traps, both of the computer's making. Pixels are stored as `uint8`, whole numbers from
-# 0 to 255, and arithmetic on them wraps round without a warning. And when $x = z$, the second form
-# subtracts equal numbers that were rounded in different ways.
-#
-# **Predict.** What should these two lines print, and what will they print?
+# There are two traps. Pixels are stored as `uint8`, whole numbers from 0 to 255, and arithmetic on
+# them wraps round without a warning. And terms that should cancel, as when $x = z$, may have been
+# rounded in different ways.
 
 # %% tags=["demo"]
 dark, light = np.array([10], dtype=np.uint8), np.array([26], dtype=np.uint8)
@@ -70,10 +68,8 @@ print("0.3 - (0.1 + 0.2):     ", 0.3 - (0.1 + 0.2))
 #
 # ### Exercise: `squared_distances`
 #
-# Loops pass the check, but **this one needs vectorising**: later cells ask it for hundreds of millions
-# of distances. With the matrix product they take seconds. Subtracting every pair of rows by
-# broadcasting takes several minutes, and a Python loop over the training rows takes so long that those
-# cells decline to run.
+# Loops pass the check, but **this one needs the matrix product**: later cells ask it for hundreds of
+# millions of distances. Broadcasting would take minutes, and with a loop over $Z$ they decline to run.
 
 # %%
 def squared_distances(X: np.ndarray, Z: np.ndarray) -> np.ndarray:
@@ -96,8 +92,7 @@ check(squared_distances)
 #
 # Call that table of distances $D$. Step 2 asks *where* the $k$ smallest entries of each row are.
 # `np.argsort` will do. `np.argpartition` is several times faster on long rows, because it moves the
-# smallest entries to the front without putting everything in order. In section 4 that is the difference
-# between seconds and most of a minute.
+# smallest entries to the front without putting everything in order.
 
 # %%
 def nearest_indices(D: np.ndarray, k: int) -> np.ndarray:
@@ -116,8 +111,6 @@ check(nearest_indices)
 # %% [markdown]
 # Flatten each image into one long row of pixels, and let your functions look through up to 5,000
 # training images for those most like each of five test images.
-#
-# **Predict.** Will the neighbours show the same kind of object? If not, what will they have in common?
 
 # %% tags=["demo"]
 if ready(squared_distances, nearest_indices):
@@ -155,6 +148,9 @@ if ready(squared_distances, nearest_indices):
 # - 0.5 points: explains that change 4 compares other pixels, so the neighbours can change.
 #
 # A verdict without its reason earns nothing.
+
+# %% tags=["demo"]
+review("what_distance_sees")
 
 # %% [markdown]
 # ## 2. The vote
@@ -213,12 +209,9 @@ check(knn_predict)
 # To see what the rule does, we need data whose truth we know. In the made-up *coast* data, class 0
 # (blue circles) is the sea below a wavy line, and class 1 (orange triangles) is the land above it. One
 # label in ten has been flipped at random, so no classifier can expect more than 90% accuracy.
-#
-# **Predict.** With $k = 1$, each training point rules over the part of the plane that is nearer to it
-# than to any other. What shape is the border between two neighbouring points?
 
 # %% tags=["demo"]
-if ready(squared_distances, nearest_indices, knn_predict):
+if ready(squared_distances, nearest_indices, majority_vote, knn_predict):
     X_few, y_few = lesson.coast(30, seed=3)
     left, right = plots.panels(2)
     lesson.plot_coast(left, X_few, y_few, "k = 1: the Voronoi cells", size=28)
@@ -245,9 +238,6 @@ if ready(squared_distances, nearest_indices, knn_predict):
 # A small $k$ makes $k_c / k$ a noisy estimate. A large $k$ reaches out to where $P(c \mid x)$ is no
 # longer the same. So $k$ plays the part that $\lambda$ played in assignment 2, and we choose it in
 # the same way, on a validation set.
-#
-# **Predict.** There are 300 training points. What is the *training* accuracy at $k = 1$? What does the
-# plane look like at $k = 299$?
 
 # %% tags=["demo"]
 X_coast, y_coast = lesson.coast(300)
@@ -255,22 +245,23 @@ X_val, y_val = lesson.coast(3000, seed=1)
 ks = [1, 3, 5, 9, 15, 25, 51, 101, 201, 299]
 
 
-def coast_accuracy(X: np.ndarray, y: np.ndarray, k: int) -> float:
-    return np.mean(knn_predict(X_coast, y_coast, X, k) == y)
+@remembered
+def coast_results(k: int) -> tuple:
+    """The map of predictions, the training accuracy and the validation accuracy."""
+    plane, train, val = (knn_predict(X_coast, y_coast, X, k) for X in (lesson.grid(100), X_coast, X_val))
+    return plane, np.mean(train == y_coast), np.mean(val == y_val)
 
 
 def draw_k(left: plots.Axes, right: plots.Axes, k: int = 1) -> None:
+    _, on_training, on_validation = zip(*map(coast_results, ks))
     lesson.plot_coast(left, X_coast, y_coast, f"k = {k}", size=10)
-    plots.regions(left, lambda P: maps[k], classes=2, steps=100)
+    plots.regions(left, lambda P: coast_results(k)[0], classes=2, steps=100)
     lesson.plot_accuracies(right, ks, training=on_training, validation=on_validation)
     right.axvline(ks.index(k), color=plots.GREY, linewidth=1)
     right.set_title(f"Validation accuracy {on_validation[ks.index(k)]:.1%}")
 
 
-if ready(squared_distances, knn_predict) and lesson.quick(squared_distances):
-    maps = {k: knn_predict(X_coast, y_coast, lesson.grid(100), k) for k in ks}
-    on_training = [coast_accuracy(X_coast, y_coast, k) for k in ks]
-    on_validation = [coast_accuracy(X_val, y_val, k) for k in ks]
+if ready(squared_distances, nearest_indices, majority_vote, knn_predict) and lesson.quick(squared_distances):
     slider(draw_k, panels=2, k=ks)
 
 # %% [markdown]
@@ -289,9 +280,13 @@ if ready(squared_distances, knn_predict) and lesson.quick(squared_distances):
 # proline content, runs into the thousands, and most of the others stay below 10.
 #
 # **Predict.** How will kNN on all 13 raw measurements compare with kNN on proline alone?
+#
+# - [ ] Far better :: Compare the terms of the sum: a difference of 300 in proline, and of 2 elsewhere.
+# - [x] About the same :: The other twelve terms hardly change the order of the distances.
+# - [ ] Far worse :: To do harm, the other twelve would have to change who the neighbours are.
 
 # %% tags=["demo"]
-if ready(knn_predict):
+if ready(squared_distances, nearest_indices, majority_vote, knn_predict):
     wine, grape, new_wine, new_grape = lesson.wines()
     for name, known, new in [
         ("proline alone", wine[:, -1:], new_wine[:, -1:]),
@@ -300,10 +295,11 @@ if ready(knn_predict):
     ]:
         print(f"{name:22}{np.mean(knn_predict(known, grape, new, 5) == new_grape):.0%}")
 
-# %% [markdown]
+# %% [markdown] tags=["reveal"]
 # In raw units, proline drowns the other twelve. A linear model can learn a small weight for a large
-# feature, but kNN learns nothing. **Choosing the features and their scales is the whole of the model.**
-#
+# feature, but plain kNN learns nothing. **Choosing the features and their scales is the whole of the model.**
+
+# %% [markdown]
 # ## 4. Back to the photographs
 #
 # So we choose features for the images: their coordinates along the first 30 principal components. These
@@ -314,30 +310,32 @@ if ready(knn_predict):
 # The table of distances from 10,000 test images to 50,000 training images would fill 4 GB, so
 # `lesson.in_chunks` hands your `knn_predict` a few queries at a time. First we choose $k$, on training
 # images that are held out for the purpose.
-#
-# **Predict.** On CIFAR-10, guessing scores 10%, and the linear classifiers of assignments 3 and 4 about
-# 40%. Where will mere memory come?
 
 # %% tags=["demo"]
 P_train, P_test = principal_components(images, 30)
 c_train, c_test = images.train_labels, images.test_labels
+candidates = [1, 4, 16, 64, 256]
 
-if ready(squared_distances, knn_predict) and lesson.quick(squared_distances):
+
+@remembered
+def held_out_accuracy(k: int) -> float:
     held = min(1500, len(c_train) // 4)
-    candidates, scores = [1, 4, 16, 64, 256], []
-    for k in candidates:
-        guesses = lesson.in_chunks(knn_predict, P_train[held:], c_train[held:], P_train[:held], k)
-        scores.append(np.mean(guesses == c_train[:held]))
-    best_k = candidates[np.argmax(scores)]
+    guesses = lesson.in_chunks(knn_predict, P_train[held:], c_train[held:], P_train[:held], k)
+    return np.mean(guesses == c_train[:held])
+
+
+if ready(squared_distances, nearest_indices, majority_vote, knn_predict) and lesson.quick(squared_distances):
+    scores = [held_out_accuracy(k) for k in candidates]
     lesson.plot_accuracies(plots.panels(1, f"{images.name}: choosing k"), candidates, validation=scores)
 
 # %% [markdown]
 # Now the test set, once, with the $k$ that won. Beside your code runs scikit-learn's.
 
 # %% tags=["demo"]
-if ready(squared_distances, knn_predict) and lesson.quick(squared_distances):
+if ready(squared_distances, nearest_indices, majority_vote, knn_predict) and lesson.quick(squared_distances):
     from sklearn.neighbors import KNeighborsClassifier
 
+    best_k = max(candidates, key=held_out_accuracy)
     yours, seconds = lesson.timed(lesson.in_chunks, knn_predict, P_train, c_train, P_test, best_k)
     theirs = KNeighborsClassifier(best_k).fit(P_train, c_train).predict(P_test)
     print(f"{images.name}, k = {best_k}, {len(c_test):,} test images")
@@ -347,18 +345,12 @@ if ready(squared_distances, knn_predict) and lesson.quick(squared_distances):
     print(f"numbers stored:     {P_train.size:,}")
 
 # %% [markdown]
-# On CIFAR-10 you get about 42%, as good as the linear classifiers, with no training at all. (If you and
-# scikit-learn differ on some images, you break ties differently.)
+# On CIFAR-10 you get about 42%, as good as the linear classifiers of assignments 3 and 4, with no
+# training at all. (If you and scikit-learn differ on some images, you break ties differently.)
 #
 # But the bill has only been put off. Softmax on these features would store 310 numbers. You store one and
-# a half million, and read them all for every query. A large training set brings three troubles, and each
-# has its remedy:
-#
-# | Trouble | Remedy | Idea |
-# |:--|:--|:--|
-# | A ragged boundary | **Editing** | Drop the samples that their neighbours contradict |
-# | Storage | **Condensing** | Keep only the samples that hold the boundary in place |
-# | Slow search | **Indexing** | Keep everything, but arrange it so that most is never read |
+# a half million, and read them all for every query. The next three sections each tackle one trouble:
+# **editing** a ragged boundary, **condensing** the storage, and **indexing** the slow search.
 #
 # ## 5. Editing
 #
@@ -390,10 +382,18 @@ def edit(X: np.ndarray, y: np.ndarray, k: int) -> np.ndarray:
 check(edit)
 
 # %% [markdown]
-# **Predict.** Thirty of the 300 labels were flipped. Will editing drop exactly those? Where might it drop
-# an innocent point?
+# **Predict.** Thirty of the 300 labels were flipped. Which points will editing drop?
+#
+# - [ ] Exactly those thirty :: The rule never sees the truth, only the neighbours' labels.
+# - [ ] Mostly points far from the shore :: An honest point there wins its vote with ease.
+# - [x] Most of the thirty, and some honest ones :: Near the shore, an honest point can lose its vote.
 
 # %% tags=["demo"]
+@remembered
+def edited_rows() -> np.ndarray:
+    return lesson.as_rows(edit(X_coast, y_coast, 5))
+
+
 def draw_kept(ax: plots.Axes, kept: np.ndarray, name: str) -> None:
     X, y = X_coast[kept], y_coast[kept]
     accuracy = np.mean(knn_predict(X, y, X_val, 1) == y_val)
@@ -401,8 +401,8 @@ def draw_kept(ax: plots.Axes, kept: np.ndarray, name: str) -> None:
     plots.regions(ax, lambda P: knn_predict(X, y, P, 1), classes=2)
 
 
-if ready(squared_distances, knn_predict, edit) and lesson.quick(squared_distances):
-    edited = lesson.as_rows(edit(X_coast, y_coast, 5))
+if ready(squared_distances, nearest_indices, majority_vote, knn_predict, edit) and lesson.quick(squared_distances):
+    edited = edited_rows()
     left, right = plots.panels(2, "Editing with k = 5 drops the ringed points")
     draw_kept(left, np.arange(300), "All")
     plots.ring(left, np.delete(X_coast, edited, axis=0))
@@ -411,15 +411,19 @@ if ready(squared_distances, knn_predict, edit) and lesson.quick(squared_distance
     flipped = y_coast != lesson.coast(300, noise=0)[1]
     print(f"dropped: {np.delete(flipped, edited).sum()} flipped, {np.delete(~flipped, edited).sum()} innocent")
 
-# %% [markdown]
+# %% [markdown] tags=["reveal"]
 # Nearly all the flipped labels go, and so do some innocent points, mostly near the shore. The islands are
-# gone, and 1-NN on the edited set does about as well as a larger $k$ did on the whole. But we have saved little
-# storage: the many points far from the shore are all still there.
-#
+# gone, and 1-NN on the edited set does about as well as a larger $k$ did on the whole.
+
+# %% [markdown]
+# **A good place to stop.** When you come back, click the next cell and choose
+# Run > Run All Above Selected Cell.
+
+# %% [markdown]
 # ## 6. Condensing
 #
-# Those points do nothing. If all the cells around a sample have its own class, removing it leaves the
-# boundary exactly where it was.
+# Editing saves little storage: the many points far from the shore remain, and they do nothing. If all
+# the cells around a sample have its own class, removing it leaves the boundary exactly where it was.
 #
 # Call a subset of the training set **consistent** if 1-NN, using that subset alone, classifies *every*
 # training sample correctly. Finding the smallest one is intractable, but **Hart's rule** finds a small one:
@@ -466,8 +470,11 @@ def condense(X: np.ndarray, y: np.ndarray) -> np.ndarray:
 check(condense)
 
 # %% [markdown]
-# **Predict.** We condense the raw coast data, and then the edited data. Where will the survivors lie in
-# each case?
+# **Predict.** We condense the raw coast data, and then the edited data. Which store will be larger?
+#
+# - [x] The raw one, by far :: Each flipped label must be stored, and then its neighbours need defending.
+# - [ ] The raw one, by about thirty points :: A stored wrong label gets a cell. Who else lives in it?
+# - [ ] Neither: both keep only the shore :: The store must get every training label right.
 
 # %% tags=["demo"]
 def condense_rows(X: np.ndarray, y: np.ndarray, rows: np.ndarray) -> np.ndarray:
@@ -475,21 +482,25 @@ def condense_rows(X: np.ndarray, y: np.ndarray, rows: np.ndarray) -> np.ndarray:
     return rows[lesson.as_rows(condense(X[rows], y[rows]))]
 
 
-if ready(squared_distances, knn_predict, edit, condense) and lesson.quick(squared_distances):
+if (
+    ready(squared_distances, nearest_indices, majority_vote, knn_predict, edit, condense)
+    and lesson.quick(squared_distances)
+):
     left, right = plots.panels(2)
     draw_kept(left, condense_rows(X_coast, y_coast, np.arange(300)), "Condensed")
-    draw_kept(right, condense_rows(X_coast, y_coast, edited), "Edited, condensed")
+    draw_kept(right, condense_rows(X_coast, y_coast, edited_rows()), "Edited, condensed")
 
-# %% [markdown]
+# %% [markdown] tags=["reveal"]
 # On raw data, consistency obliges the store to get every flipped label "right", so it keeps the noise and
 # a guard of honest points around it. After editing, only a tenth or so of the points are left, most of them along
 # the shore, and they classify better than all 300 did.
-#
+
+# %% [markdown]
 # ### Question 2
 #
 # A colleague runs the two steps the other way round: first `condense` on the raw data, then `edit` on what
 # is left. "It is the same two filters, and editing a small set is quicker." Start from the left-hand picture.
-# Will your colleague end up with more points than in the right-hand one, or fewer, and why? What may happen to the
+# Will your colleague end up with more points than in the other picture, or fewer, and why? What may happen to the
 # points along the shore?
 
 # %% [markdown] question="condense_then_edit" points=2
@@ -503,18 +514,25 @@ if ready(squared_distances, knn_predict, edit, condense) and lesson.quick(square
 # - 1 point: expects more points, because the guards stay after the noise has gone.
 # - 1 point: sees that editing a thinned-out set can drop points that the boundary needs.
 
+# %% tags=["demo"]
+review("condense_then_edit")
+
 # %% [markdown]
-# ### Condensed points and support vectors
+# ### Condensed points and support vectors (optional)
 #
 # You have seen a boundary held up by a few samples before. A support vector machine needs only the samples
 # with $\alpha_i > 0$, and can forget the rest. Here both methods get the edited data, and the slider shuffles
 # its rows. The SVM has the RBF kernel with $\sigma = 0.3$.
 #
-# **Predict.** Will the two methods pick the same points? Which of them cares about the order of the rows?
+# **Predict.** Whose choice of points will change with the order of the rows?
+#
+# - [ ] The SVM's :: Its objective is a sum over the samples, and a sum has no order.
+# - [ ] Neither's :: Many subsets are consistent, and nothing here looks for the best of them.
+# - [x] Hart's :: A sample is stored or not according to what was stored before it.
 
 # %% tags=["demo"]
 def draw_both(left: plots.Axes, right: plots.Axes, shuffle: int = 0) -> None:
-    rows = np.random.default_rng(shuffle).permutation(edited)
+    rows = np.random.default_rng(shuffle).permutation(edited_rows())
     X, y = X_coast[rows], y_coast[rows]
     store = lesson.as_rows(condense(X, y))
     svm = SVC(C=100, gamma=1 / 0.3**2, tol=1e-6).fit(X, y)
@@ -525,24 +543,25 @@ def draw_both(left: plots.Axes, right: plots.Axes, shuffle: int = 0) -> None:
     plots.ring(right, X[svm.support_])
 
 
-if ready(squared_distances, knn_predict, edit, condense) and lesson.quick(squared_distances):
+if (
+    ready(squared_distances, nearest_indices, majority_vote, knn_predict, edit, condense)
+    and lesson.quick(squared_distances)
+):
     from sklearn.svm import SVC
 
     slider(draw_both, panels=2, shuffle=range(8))
 
-# %% [markdown]
+# %% [markdown] tags=["reveal"]
 # Both keep a small set, mostly near the shore, but they agree on only a few points. The support vectors come from
 # a convex problem, and stay put whatever the order. Hart's rule is greedy. Its set changes with every shuffle, and often
 # includes a few points far from the shore, which got in early while the store still knew nothing.
-#
+
+# %% [markdown]
 # ### What did we gain?
 #
 # Now measure, on three data sets: a larger coast, handwritten digits, and 1,500 of the images with 20 principal
 # components. Each line gives the rows kept, their size, the time spent choosing them, and the time and test
 # accuracy of 1-NN on them.
-#
-# **Predict.** The digits have clean labels and well separated classes. On CIFAR-10, an image's nearest neighbour
-# usually has another class. What will each method keep?
 
 # %% tags=["demo"]
 methods = {
@@ -551,14 +570,17 @@ methods = {
     "condensed": lambda X, y: condense(X, y),
     "edited, then condensed": lambda X, y: condense_rows(X, y, lesson.as_rows(edit(X, y, 5))),
 }
-if ready(squared_distances, knn_predict, edit, condense) and lesson.quick(squared_distances):
+if (
+    ready(squared_distances, nearest_indices, majority_vote, knn_predict, edit, condense)
+    and lesson.quick(squared_distances)
+):
     some_images = P_train[:1500, :20], c_train[:1500], P_test[:3000, :20], c_test[:3000]
     lesson.compare("coast", (*lesson.coast(1500, seed=2), *lesson.coast(3000, seed=4)), knn_predict, methods)
     lesson.compare("handwritten digits", lesson.digits(), knn_predict, methods)
     lesson.compare(images.name, some_images, knn_predict, methods)
 
 # %% [markdown]
-# Your times will vary, but fewer rows make quicker queries, for a price that is paid once.
+# Times vary, but fewer rows make quicker queries, for a price that is paid once.
 #
 # - On the **coast**, the two steps together give higher accuracy from a few per cent of the rows.
 # - On the **digits** there is little noise to edit. Condensing keeps about one row in nine and costs a few points
@@ -591,13 +613,11 @@ lesson.kd_tree(four, leaf_size=2)
 # is $(2, 4)$, at squared distance $1.8^2 + 2^2 = 7.24$. May we stop? No: $(6, 2)$, across the cut, is at 4.84.
 #
 # So when is it safe to skip the far side? Let the cut be at the value $t$ in column $a$. Any point $z$ on the far side
-# differs from $x$ in that column by at least the **gap** $|x_a - t|$, and the other columns can only add to its distance:
+# differs from $x$ in that column by at least the **gap** $|x_a - t|$, and the other columns can only add to its distance.
 #
-# $$\|x - z\|^2 \;\ge\; (x_a - z_a)^2 \;\ge\; (x_a - t)^2.$$
-#
-# **If the squared gap is at least the best squared distance found so far, nothing on the far side can win.** We then
-# skip that node and everything under it, which is called **pruning**. Above, the squared gap was only 0.04, so we had
-# to look. For the query $(1, 2)$ the left leaf gives 1, the squared gap is 9, and the right leaf is never opened.
+# Turn that into a test, from the gap and the best squared distance so far, which shows that nothing on the far side
+# can win. We then skip that node and everything under it, which is called **pruning**. Try your test on two queries:
+# $(3.8, 2)$ must open both leaves, and $(1, 2)$ only one.
 #
 # A search carries along `best`, the pair (squared distance, row) of the nearest point so far.
 #
@@ -642,8 +662,6 @@ check(kd_search)
 # %% [markdown]
 # Each box below is a leaf, and the shaded ones are those that your search opens. The circle is centred on the query
 # and passes through its nearest neighbour.
-#
-# **Predict.** Where must the query be for a single leaf to be enough? Where will the most be opened?
 
 # %% tags=["demo"]
 X_tree = lesson.coast(128, seed=5)[0]
@@ -661,32 +679,18 @@ if ready(kd_search):
     slider(draw_search, x1=np.arange(1, 20) / 20, x2=np.arange(1, 20) / 20)
 
 # %% [markdown]
-# One leaf is enough when the circle fits inside it. Every box that the circle reaches has to be opened, so queries near
-# a corner cost the most. Even they leave most of the tree unread. In the plane, a typical search takes about
+# One leaf is enough when the circle fits inside it. Every box that the circle reaches has to be opened, so a query costs
+# most where several boxes meet. Even then it leaves most of the tree unread. In the plane, a typical search takes about
 # $\log_2 m$ steps down the tree and opens a few leaves, however large $m$ is.
 #
 # ## 8. The curse of dimensionality
 #
 # Now index all the training images, using their first $n$ principal components. For 300 queries, taken one at a time,
 # we hold your tree search against a scan of every row by your `knn_predict` with $k = 1$.
-#
-# **Predict.** Two components are too few to recognise much. Will the tree still help at 30?
 
 # %% tags=["demo"]
-if ready(squared_distances, knn_predict, kd_search) and lesson.quick(squared_distances):
-    print(f"{images.name}\n{'':16}storage (MB)   build     a query (ms)    1-NN accuracy")
-    print(" n   examined    data    tree    (ms)     tree    scan     tree    scan")
-    for n in (2, 4, 8, 16, 30):
-        points, queries = P_train[:, :n].copy(), P_test[:300, :n]
-        tree, build = lesson.timed(lesson.kd_tree, points, 64)
-        found, search = lesson.timed(list, (int(kd_search(tree, points, x, (np.inf, -1))[1]) for x in queries))
-        scanned, scan = lesson.timed(list, (knn_predict(points, c_train, x[None], 1)[0] for x in queries))
-        examined = np.mean([len(rows) for rows in lesson.rows_examined(kd_search, tree, points, queries[:30])])
-        print(
-            f"{n:2}{examined / len(points):11.1%}{points.nbytes / 1e6:8.2f}{lesson.tree_bytes(tree) / 1e6:8.2f}"
-            f"{1e3 * build:8.0f}{1e3 * search / 300:9.2f}{1e3 * scan / 300:8.2f}"
-            f"{np.mean(c_train[found] == c_test[:300]):9.0%}{np.mean(scanned == c_test[:300]):8.0%}"
-        )
+if ready(squared_distances, nearest_indices, majority_vote, knn_predict, kd_search) and lesson.quick(squared_distances):
+    lesson.compare_searches(images.name, (P_train, c_train, P_test[:300], c_test[:300]), kd_search, knn_predict)
 
 # %% [markdown]
 # The two accuracies are equal on every line, because the tree finds the very same neighbours. (From only 300 queries,
@@ -694,8 +698,7 @@ if ready(squared_distances, knn_predict, kd_search) and lesson.quick(squared_dis
 #
 # On CIFAR-10 with two components, the search examines a fraction of one per cent of the images, and is many times faster
 # than the scan. With 30 it examines over a quarter of them, leaf by leaf, and has lost its lead over one sweep through them
-# all. Compiled code such as SciPy's `KDTree` walks the tree faster, but meets the same trend: the tree fades just as the
-# features become good enough to use.
+# all. The tree fades just as the features become good enough to use.
 #
 # To see why, spread $m$ points evenly through a cube of side 1 in $n$ dimensions. A small cube of side $s$ has volume
 # $s^n$, so to hold one point on average it needs $m s^n = 1$, or
@@ -704,8 +707,8 @@ if ready(squared_distances, knn_predict, kd_search) and lesson.quick(squared_dis
 #
 # For 50,000 points, $s$ is 0.004 in two dimensions and 0.70 in thirty. The "neighbourhood" spans most of every axis.
 #
-# **Predict.** Pruning needs a gap, along *one* axis, that exceeds the best distance over *all* axes. In a unit cube no
-# gap exceeds 1. What becomes of the nearest distance as $n$ grows?
+# Pruning needs a gap, along *one* axis, that exceeds the best distance over *all* axes. In a unit cube no
+# gap exceeds 1, so watch the nearest distance as $n$ grows.
 
 # %% tags=["demo"]
 if ready(squared_distances, kd_search) and lesson.quick(squared_distances):
@@ -718,15 +721,7 @@ if ready(squared_distances, kd_search) and lesson.quick(squared_distances):
         typical.append(lengths.mean())
         opened = lesson.rows_examined(kd_search, lesson.kd_tree(points, 16), points, queries)
         share.append(100 * np.mean([len(rows) for rows in opened]) / len(points))
-
-    left, right = plots.panels(2, "4,000 points spread evenly through a unit cube")
-    left.plot(dimensions, typical, "o-", label="to an average point")
-    left.plot(dimensions, nearest, "^-", label="to the nearest point")
-    left.axhline(1, color=plots.GREY, linestyle="dashed", label="the largest possible gap")
-    left.set(xlabel="dimensions n", ylabel="distance from the query")
-    left.legend(loc="upper left")
-    right.plot(dimensions, share, "o-", color=plots.RED)
-    right.set(xlabel="dimensions n", ylabel="points examined (%)")
+    lesson.plot_curse(dimensions, typical, nearest, share)
 
 # %% [markdown]
 # The nearest distance keeps growing. Most gaps are far below 1, so pruning has all but stopped by a dozen dimensions.
@@ -757,12 +752,80 @@ if ready(squared_distances, kd_search) and lesson.quick(squared_distances):
 # - 0.5 points: says that random columns both lower the accuracy and slow the search.
 # - 0.5 points: concludes that what counts is the directions in which the data really vary.
 
+# %% tags=["demo"]
+review("which_dimension")
+
+# %% [markdown]
+# ## 9. A problem of your own
+#
+# Standardising gives every feature an equal say, even a useless one. Better to *learn* a scale $w_a$ for
+# each feature $a$, and multiply its column by that before measuring distances. The accuracy of kNN has no
+# slope to follow, so we score pairs of samples instead: those of one class should be near, and the others far.
+#
+# Type your **key** between quotes, as in assignment 1. It picks your loss, which the check then shows.
+
+# %%
+### BEGIN SOLUTION
+key_7 = "worked example"
+### END SOLUTION
+
+# %%
+check("key_7")
+
+# %% [markdown]
+# ### Exercise: `my_scales_gradient`
+#
+# Derive $\partial L / \partial w_a$ on paper, starting with a single pair. An answer that only measures
+# the slope earns nothing.
+
+# %%
+def my_scales_gradient(w: np.ndarray, X: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """The gradient of your own loss with respect to the scales w.
+
+    w: (n,), of either sign.  X: (m, n).  y: (m,), integer labels from 0 upwards.
+    Returns: (n,).
+    """
+    ### BEGIN SOLUTION
+    # This key's costs are 3 d / (3 + d) within a class, and 1.75 max(0, 1 - d / 3)^2 between classes.
+    squares = (X[:, None] - X) ** 2
+    d = squares @ w**2
+    slopes = np.where(y[:, None] == y, 9 / (3 + d) ** 2, -1.75 * 2 / 3 * np.maximum(0, 1 - d / 3))
+    return 2 * w * np.mean(slopes[:, :, None] * squares, axis=(0, 1))
+    ### END SOLUTION
+
+# %%
+check(my_scales_gradient)
+
+# %% [markdown]
+# Take 60 standardised wines, bury their 13 measurements among 40 columns of noise, and descend from equal scales.
+#
+# **Predict.** What will become of the scales of the noise?
+#
+# - [ ] Nearly all grow :: That would part the classes, but it would part the wines of one class just as much.
+# - [x] Nearly all shrink :: The real measurements push the classes apart at less cost within a class.
+# - [ ] They stay as they are :: Noise adds to every distance, so the loss does depend on them.
+
+# %% tags=["demo"]
+if ready(squared_distances, nearest_indices, majority_vote, knn_predict, my_scales_gradient):
+    wine, grape, new_wine, new_grape = lesson.noisy_wines()
+    start = w = np.full(53, 0.1)
+    for _ in range(40):
+        w = w - my_scales_gradient(w, wine, grape)  # a step size of 1
+    for name, scales in (("equal scales", start), ("your scales", w)):
+        accuracy = np.mean(knn_predict(wine * scales, grape, new_wine * scales, 1) == new_grape)
+        print(f"{name:14}your loss {own_loss('key_7')(scales, wine, grape):.3f}, 1-NN on new wines {accuracy:.0%}")
+    lesson.plot_scales(start, w)
+
+# %% [markdown] tags=["reveal"]
+# The noise fades, though nobody said which columns it was in, and accuracy rises from 75% to over 90%.
+# This is **metric learning**. Face recognition uses the same idea, with a network in place of the scales.
+
 # %% [markdown]
 # ## Recap
 #
 # - kNN predicts the commonest label among the $k$ nearest training samples, which estimates the most probable class. The
 #   boundary of 1-NN is made of walls of Voronoi cells.
-# - Choose $k$ by validation, and choose the features and their units with as much care.
+# - Choose $k$ by validation, and choose the features and their units with as much care, or learn them.
 # - It costs nothing to train and a great deal to use. There are three remedies:
 #
 # | | Accuracy | Storage | Time for a query | Fails when |
@@ -774,6 +837,38 @@ if ready(squared_distances, kd_search) and lesson.quick(squared_distances):
 # - Condensed points, like support vectors, show that a boundary rests on the few samples near it.
 # - 1-NN is perfect on any training set, so that feat says nothing about new data. Assignment 8 asks when training error
 #   *can* be trusted.
+
+# %% [markdown]
+# ## Quiz
+#
+# **1.** Which remedy never changes how far away a query's nearest neighbour is?
+#
+# - [ ] Condensing :: It promises only the right labels, and only on the training set.
+# - [x] Indexing :: It skips only points that cannot win.
+# - [ ] Editing :: The neighbour may be one of those that it drops.
+
+# %% [markdown]
+# **2.** Raising $k$ is most like which change in assignment 2?
+#
+# - [x] Raising $\lambda$ :: Both smooth the boundary, and too much of either underfits.
+# - [ ] Raising the degree :: That lets the boundary follow single samples.
+# - [ ] Adding samples :: More data never blurs a true bend in the boundary.
+
+# %% [markdown]
+# **3.** When does the RBF machine of assignment 5 behave most like 1-NN?
+#
+# - [ ] When $\sigma$ is huge :: Then near and far samples get almost the same kernel value.
+# - [ ] When $C$ is tiny :: That caps each sample's weight, whatever its distance.
+# - [x] When $\sigma$ is small :: The nearest support vector's term then dwarfs those of the others.
+
+# %% [markdown]
+# ## Further reading
+#
+# - Cover and Hart, "Nearest Neighbor Pattern Classification" (1967), proves the factor of two.
+# - Hastie, Tibshirani and Friedman, *The Elements of Statistical Learning* (2009), has more on the curse in
+#   chapter 2, and on distances that ignore small shifts in chapter 13.
+# - Goldberger, Roweis, Hinton and Salakhutdinov, "Neighbourhood Components Analysis" (2004), learns a whole
+#   matrix in place of your scales.
 #
 # *CIFAR-10 is by Krizhevsky, Nair and Hinton, the digits by Alpaydin and Kaynak, and the wines by Forina and colleagues. The
 # coast is made up. The methods are due to Fix and Hodges (1951), Hart (1968), Wilson (1972) and Bentley (1975).*

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Circle, Rectangle
 
 from lecture_lib import data, image_plots, plots
-from lecture_lib.data import split
+from lecture_lib.data import split, standardize
 from lecture_lib.images import Images
 
 Data = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]  # X_train, y_train, X_test, y_test
@@ -43,6 +43,17 @@ def wines() -> Data:
     """13 chemical measurements of 178 wines from three kinds of grape, by Forina and others."""
     X, y = data.wines()
     return split(X, y, held_out=0.4)
+
+
+def noisy_wines() -> Data:
+    """The wines, standardised, and then 40 columns of noise. Only 60 are for training."""
+    X, y, X_new, y_new = wines()
+    rng = np.random.default_rng(0)
+    X, X_new = (
+        np.hstack([standardize(part, like=X), rng.normal(size=(len(part), 40))])
+        for part in (X, X_new)
+    )
+    return X[:60], y[:60], X_new, y_new
 
 
 def digits() -> Data:
@@ -246,3 +257,54 @@ def plot_search(
     ax.add_artist(Circle(tuple(x), np.sqrt(distance), fill=False, color=plots.RED, zorder=4))
     ax.plot(*x, "k*", markersize=7, zorder=5)
     _unit_square(ax, f"{len(examined)} of {len(X)} points examined")
+
+
+def compare_searches(title: str, sets: Data, kd_search: Function, knn_predict: Function) -> None:
+    """Print what the tree and a scan of every row cost, on more and more of the columns."""
+    X, y, X_test, y_test = sets
+    print(f"{title}\n{'':16}storage (MB)   build     a query (ms)    1-NN accuracy")
+    print(" n   examined    data    tree    (ms)     tree    scan     tree    scan")
+    for n in (2, 4, 8, 16, 30):
+        points, queries = X[:, :n].copy(), X_test[:, :n]
+        tree, build = timed(kd_tree, points, 64)
+        found, search = timed(
+            list, (int(kd_search(tree, points, x, (np.inf, -1))[1]) for x in queries)
+        )
+        scanned, scan = timed(list, (knn_predict(points, y, x[None], 1)[0] for x in queries))
+        examined = np.mean(
+            [len(rows) for rows in rows_examined(kd_search, tree, points, queries[:30])]
+        )
+        print(
+            f"{n:2}{examined / len(points):11.1%}{points.nbytes / 1e6:8.2f}"
+            f"{tree_bytes(tree) / 1e6:8.2f}"
+            f"{1e3 * build:8.0f}{1e3 * search / len(queries):9.2f}"
+            f"{1e3 * scan / len(queries):8.2f}"
+            f"{np.mean(y[found] == y_test):9.0%}{np.mean(scanned == y_test):8.0%}"
+        )
+
+
+def plot_curse(
+    dimensions: Sequence[int],
+    typical: Sequence[float],
+    nearest: Sequence[float],
+    share: Sequence[float],
+) -> None:
+    """Distances in a unit cube, and the percentage of points that a search examines."""
+    left, right = plots.panels(2, "4,000 points spread evenly through a unit cube")
+    left.plot(dimensions, typical, "o-", label="to an average point")
+    left.plot(dimensions, nearest, "^-", label="to the nearest point")
+    left.axhline(1, color=plots.GREY, linestyle="dashed", label="the largest possible gap")
+    left.set(xlabel="dimensions n", ylabel="distance from the query")
+    left.legend(loc="upper left")
+    right.plot(dimensions, share, "o-", color=plots.RED)
+    right.set(xlabel="dimensions n", ylabel="points examined (%)")
+
+
+def plot_scales(start: np.ndarray, w: np.ndarray) -> None:
+    """The size of the scale learnt for each column of `noisy_wines`."""
+    ax, columns = plots.panels(1, "The scales that your loss chose"), np.arange(1, len(w) + 1)
+    ax.plot(columns[:13], np.abs(w[:13]), "o", color=plots.BLUE, label="measurements")
+    ax.plot(columns[13:], np.abs(w[13:]), "^", color=plots.ORANGE, label="noise")
+    ax.plot(columns, start, color=plots.GREY, linestyle="dashed", label="at the start")
+    ax.set(xlabel="feature a", ylabel="size of its scale")
+    ax.legend(loc="upper right")

@@ -6,6 +6,7 @@ from itertools import product
 from typing import Any
 
 import numpy as np
+from _own_neighbours import OWN_PROBLEM
 from lecture_lib.lessons.neighbours import Node, kd_tree
 from scipy.spatial.distance import cdist
 
@@ -61,8 +62,8 @@ SQUARED_DISTANCES = Exercise(
         ),
     ],
     hints=[
-        "Convert both arrays to float first. Then you need the squared length of each row of X, "
-        "the same for Z, and all the dot products.",
+        "Convert both arrays to float first. The brackets multiply out like $(a - b)^2$, so you need "
+        "the squared length of each row of X, the same for Z, and all the dot products.",
         "The dot products form a (q, m) table. X's squared lengths must be added down it as a "
         "column (q, 1), and Z's across it as a row (m,).",
         "$D_{ij} = \\max(0,\\ \\|x_i\\|^2 - 2 (XZ^\\top)_{ij} + \\|z_j\\|^2)$. `np.maximum` "
@@ -932,4 +933,5 @@ EXERCISES = [
     EDIT,
     CONDENSE,
     KD_SEARCH,
+    *OWN_PROBLEM,
 ]
