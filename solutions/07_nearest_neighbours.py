@@ -248,14 +248,14 @@ ks = [1, 3, 5, 9, 15, 25, 51, 101, 201, 299]
 @remembered
 def coast_results(k: int) -> tuple:
     """The map of predictions, the training accuracy and the validation accuracy."""
-    plane, train, val = (knn_predict(X_coast, y_coast, X, k) for X in (lesson.grid(100), X_coast, X_val))
+    plane, train, val = (knn_predict(X_coast, y_coast, X, k) for X in (lesson.grid(60), X_coast, X_val))
     return plane, np.mean(train == y_coast), np.mean(val == y_val)
 
 
 def draw_k(left: plots.Axes, right: plots.Axes, k: int = 1) -> None:
     _, on_training, on_validation = zip(*map(coast_results, ks))
     lesson.plot_coast(left, X_coast, y_coast, f"k = {k}", size=10)
-    plots.regions(left, lambda P: coast_results(k)[0], classes=2, steps=100)
+    plots.regions(left, lambda P: coast_results(k)[0], classes=2, steps=60)
     lesson.plot_accuracies(right, ks, training=on_training, validation=on_validation)
     right.axvline(ks.index(k), color=plots.GREY, linewidth=1)
     right.set_title(f"Validation accuracy {on_validation[ks.index(k)]:.1%}")
@@ -482,10 +482,9 @@ def condense_rows(X: np.ndarray, y: np.ndarray, rows: np.ndarray) -> np.ndarray:
     return rows[lesson.as_rows(condense(X[rows], y[rows]))]
 
 
-if (
-    ready(squared_distances, nearest_indices, majority_vote, knn_predict, edit, condense)
-    and lesson.quick(squared_distances)
-):
+if ready(
+    squared_distances, nearest_indices, majority_vote, knn_predict, edit, condense
+) and lesson.quick(squared_distances):
     left, right = plots.panels(2)
     draw_kept(left, condense_rows(X_coast, y_coast, np.arange(300)), "Condensed")
     draw_kept(right, condense_rows(X_coast, y_coast, edited_rows()), "Edited, condensed")
@@ -543,10 +542,9 @@ def draw_both(left: plots.Axes, right: plots.Axes, shuffle: int = 0) -> None:
     plots.ring(right, X[svm.support_])
 
 
-if (
-    ready(squared_distances, nearest_indices, majority_vote, knn_predict, edit, condense)
-    and lesson.quick(squared_distances)
-):
+if ready(
+    squared_distances, nearest_indices, majority_vote, knn_predict, edit, condense
+) and lesson.quick(squared_distances):
     from sklearn.svm import SVC
 
     slider(draw_both, panels=2, shuffle=range(8))
@@ -570,10 +568,9 @@ methods = {
     "condensed": lambda X, y: condense(X, y),
     "edited, then condensed": lambda X, y: condense_rows(X, y, lesson.as_rows(edit(X, y, 5))),
 }
-if (
-    ready(squared_distances, nearest_indices, majority_vote, knn_predict, edit, condense)
-    and lesson.quick(squared_distances)
-):
+if ready(
+    squared_distances, nearest_indices, majority_vote, knn_predict, edit, condense
+) and lesson.quick(squared_distances):
     some_images = P_train[:1500, :20], c_train[:1500], P_test[:3000, :20], c_test[:3000]
     lesson.compare("coast", (*lesson.coast(1500, seed=2), *lesson.coast(3000, seed=4)), knn_predict, methods)
     lesson.compare("handwritten digits", lesson.digits(), knn_predict, methods)
