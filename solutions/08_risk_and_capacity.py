@@ -5,8 +5,7 @@
 # gets most of its training images right. **Before you show it a single new image, what can you
 # promise about how often it will be wrong?**
 #
-# So far the course has answered by experiment: hold some data back, and look. This last assignment
-# asks why learning from a sample works at all. By the end you will be able to
+# This last assignment asks why learning from a sample works at all. By the end you will be able to
 #
 # - tell the risk that you can measure from the risk that you care about,
 # - put a price on trying many classifiers and keeping the best,
@@ -15,12 +14,9 @@
 # - choose a model by that guarantee, and judge the choice against validation,
 # - explain why a wide margin protects a classifier in any number of dimensions.
 #
-# Allow about four hours. The functions are short, and the time goes into the ideas. The end of
-# section 5 is a good place for a break.
+# Allow about four hours, in two sittings. The functions are short, and the time goes into the ideas.
 #
 # <!-- points -->
-#
-# As always, `check(name)` tests an answer and `hint(name)` helps with it.
 
 # %%
 import itertools
@@ -29,7 +25,7 @@ import math
 import numpy as np
 from scipy.optimize import linprog
 
-from lecture_lib import check, hint, plots, ready, slider
+from lecture_lib import check, hint, own_loss, plots, ready, remembered, review, slider
 from lecture_lib.data import add_ones, split
 from lecture_lib.images import load_images
 from lecture_lib.lessons import risk as lesson
@@ -37,16 +33,15 @@ from lecture_lib.lessons import risk as lesson
 # %% [markdown]
 # ## 1. The risk we want and the risk we see
 #
-# Start with an experiment. The label $y$ is $+1$ for a vehicle and $-1$ for an animal. (If the digits
+# The label $y$ is $+1$ for a vehicle and $-1$ for an animal. (If the digits
 # stand in for CIFAR-10, $+1$ is for 0, 1, 8 and 9.) The features are principal components, as in
 # assignment 6: an image's coordinates along the directions in which images vary most, the most important first.
 #
 # We shall fit hundreds of hyperplanes, so `lesson.fit_hyperplane` uses the quickest method there is,
-# least squares, and classifies by the sign of the score. Assignment 1 showed its faults, but the theory
-# to come holds however a hyperplane is found.
+# least squares, and classifies by the sign of the score. The theory holds however a hyperplane is found.
 #
-# **Predict.** We fit 40 images with 40 features, first with their true labels and then with labels
-# made by tossing a coin. How many of the coin tosses will the hyperplane get right?
+# We fit 40 images with 40 features, first with their true labels and then with labels made by
+# tossing a coin.
 
 # %% tags=["demo"]
 images = load_images()
@@ -59,7 +54,7 @@ for kind, targets in (("true labels", y_train[:40]), ("coin tosses", tosses)):
     print(f"{kind}: {np.count_nonzero(classify(X_train[:40, :40]) == targets)} of 40 right")
 
 # %% [markdown]
-# All of them. There was nothing to learn from the coin, so here a perfect training score is no
+# Every one is right, both times. There was nothing to learn from the coin, so here a perfect training score is no
 # evidence of anything. To say when it *is* evidence, we need to be exact about what we want.
 #
 # Assume that every sample $(x, y)$, in training and in use, is drawn independently from one fixed
@@ -108,8 +103,12 @@ check(empirical_risk)
 # $y$ plus Gaussian noise of variance 1. On the left, the decision function is the sign of $x - c$,
 # for a cut $c$. On the right it is $\tanh(x - c)$, a smooth step from $-1$ to $+1$, under squared loss.
 #
-# **Predict.** At any one cut, the empirical risk may be too high or too low. At the cut where it is
-# *lowest*, which is more likely? Try several samples, and then raise $m$.
+# **Predict.** At the cut where the empirical risk is lowest, how will it compare with the expected risk?
+# Then try several samples, and raise $m$.
+#
+# - [ ] Too high as often as too low :: That holds for a cut fixed beforehand. The sample chose this one.
+# - [x] Usually too low :: A cut wins partly by being good and partly by being lucky.
+# - [ ] Usually too high :: Would a cut that had bad luck on the sample be likely to win?
 
 # %% tags=["demo"]
 def draw_risks(left: plots.Axes, right: plots.Axes, m: int = 20, sample: int = 1) -> None:
@@ -126,12 +125,13 @@ if ready(empirical_risk):
     for f, loss, metric in ((np.sign, "zero_one", zero_one_loss), (np.tanh, "squared", mean_squared_error)):
         print(f"{loss:9} yours: {empirical_risk(f(x), y, loss):.4f}   scikit-learn: {metric(y, f(x)):.4f}")
 
-# %% [markdown]
+# %% [markdown] tags=["reveal"]
 # Even the best cut, $c = 0$, is wrong 16% of the time, because the classes overlap. That is the Bayes
 # error of assignment 6. The blue curve wobbles around the black one, and minimising it seeks out the
 # places where it has wobbled *down*. So the winner usually seems better than it is. This is
 # overfitting in its simplest form, with one parameter.
-#
+
+# %% [markdown]
 # As $m$ grows, the *whole* blue curve closes in on the black one, and then its lowest point cannot
 # mislead us by much. That is the kind of statement we need: one about all the candidates at once.
 #
@@ -153,14 +153,14 @@ if ready(empirical_risk):
 #
 # $$\Pr\big[\text{some } f \text{ on the list has } R(f) - \hat R(f) > t\big] \le N e^{-2mt^2}.$$
 #
-# Call the right-hand side $\eta$ (eta): the probability that our promise fails. We choose it, say
-# 0.05, and solve for $t$. Then with probability at least $1 - \eta$, *every* $f$ on the list has
-#
-# $$R(f) \le \hat R(f) + \sqrt{\frac{\log N - \log\eta}{2m}}.$$
-#
-# The root is called a **confidence term**. It is the allowance that we must make for luck.
+# Call that upper limit $\eta$ (eta): the probability that our promise fails. We choose it, say 0.05,
+# and solve for $t$. Then with probability at least $1 - \eta$, *every* $f$ on the list has
+# $R(f) \le \hat R(f) + t$. This $t$ is called a **confidence term**. It is the allowance that we must
+# make for luck.
 #
 # ### Exercise: `hoeffding_confidence`
+#
+# Solve for $t$ on paper. For $N = 10$, $m = 100$ and $\eta = 0.05$, you should get 0.163.
 
 # %%
 def hoeffding_confidence(count: int, m: int, eta: float) -> float:
@@ -180,27 +180,26 @@ check(hoeffding_confidence)
 # Hold a contest among classifiers that only guess, so that each has $R = 0.5$ exactly. They label 200
 # samples, and the one with the fewest mistakes wins. We repeat the contest 400 times.
 #
-# **Predict.** What error will the best of 10,000 guessers show?
+# **Predict.** The best of 100 guessers has a gap of about 0.09. What about the best of 10,000?
+#
+# - [x] About 0.14 :: The gap grows like the root of the logarithm of $N$.
+# - [ ] Still 0.09 :: Every new guesser is one more chance of a lucky run.
+# - [ ] Nearly 0.5 :: To get all 200 right by luck takes about $2^{200}$ guessers.
 
 # %% tags=["demo"]
 if ready(hoeffding_confidence):
     errors = np.random.default_rng(0).binomial(200, 0.5, size=(400, 10_000)) / 200
     counts = [1, 3, 10, 30, 100, 300, 1000, 3000, 10_000]
     gaps = np.array([0.5 - errors[:, :count].min(axis=1) for count in counts])
+    lesson.plot_luck(counts, [hoeffding_confidence(N, 200, 0.05) for N in counts], gaps)
 
-    ax = plots.panels()
-    ax.plot(counts, [hoeffding_confidence(N, 200, 0.05) for N in counts], color=plots.RED, label="your term, η = 0.05")
-    ax.plot(counts, np.quantile(gaps, 0.95, axis=1), "s--", label="exceeded in 5% of contests")
-    ax.plot(counts, gaps.mean(axis=1), "o-", label="mean")
-    ax.set(xscale="log", xlabel="guessers N", ylabel="the winner's gap", title="How lucky is the best guesser?")
-    ax.legend(loc="lower right")
-
-# %% [markdown]
+# %% [markdown] tags=["reveal"]
 # The best of 10,000 has a gap of about 0.135, so it shows an error of 36 or 37% while knowing
 # nothing. Your term lies a little above the gap that one contest in twenty exceeds, as it should.
 # Notice how slowly both rise. The price of choice is $\log N$, and the cure is data:
 # four times the samples halve the term.
-#
+
+# %% [markdown]
 # ### Question 1
 #
 # Ada trains one classifier and measures 20% error on 1,000 test images. Ben tries 5,000 settings,
@@ -222,6 +221,9 @@ if ready(hoeffding_confidence):
 #
 # Accept 24% for Ada.
 
+# %% tags=["demo"]
+review("best_of_many")
+
 # %% [markdown]
 # ## 3. Can a hyperplane do it?
 #
@@ -235,7 +237,7 @@ if ready(hoeffding_confidence):
 #
 # $$y_i\,(w^\top x_i + b) \ge 1 \quad\text{for every } i.$$
 #
-# Gradient descent is a poor way to settle this: if it has found nothing yet, it may only need longer.
+# If gradient descent has found no such hyperplane yet, it may only need longer.
 # But these are *linear inequalities* in the unknowns $b$ and $w$, and for those there is a tool that
 # gives a definite answer.
 #
@@ -250,7 +252,7 @@ if ready(hoeffding_confidence):
 #
 # For example, minimise $v_0 + v_1$ subject to $v_0 \ge -1$, $\;v_1 - v_0 \ge 3$ and $v_1 \le 5$.
 #
-# **Predict.** What is the best $v$? What happens if the last inequality becomes $v_1 \le 1$?
+# We solve it, and then again with $v_1 \le 1$ as the last inequality.
 
 # %% tags=["demo"]
 inequalities = [
@@ -289,8 +291,7 @@ def is_separable(X: np.ndarray, y: np.ndarray) -> bool:
 check(is_separable)
 
 # %% [markdown]
-# **Predict.** Three points have $2^3 = 8$ labellings, and four have 16. How many can a line separate
-# if the points form a triangle? If they lie in a row? If they form a square?
+# Three points have $2^3 = 8$ labellings, and four have 16. Your function now tries them all.
 
 # %% tags=["demo"]
 if ready(is_separable):
@@ -335,8 +336,7 @@ def shatters(X: np.ndarray) -> bool:
 check(shatters)
 
 # %% [markdown]
-# **Predict.** We take the first $m$ images, described by $n$ features. As $m$ grows, when does
-# shattering stop?
+# Take the first $m$ images, described by $n$ features, and see where shattering stops.
 
 # %% tags=["demo"]
 if ready(is_separable, shatters):
@@ -363,9 +363,8 @@ if ready(is_separable, shatters):
 # point $+1$ if its $a_i$ is positive, and $-1$ if not. A hyperplane that gets these right makes no
 # term $a_i z_i$ negative. So $z_k \ge 0$, and point $k$ cannot have the label $-1$.
 #
-# For hyperplanes, $h$ happens to be the number of parameters. That is no general law. The sign of
-# $\sin(ax)$ has the single parameter $a$, yet it can wiggle fast enough to shatter any number of
-# well-placed points on a line. Its VC dimension is infinite.
+# That $h$ is the number of parameters is no general law. The sign of $\sin(ax)$ has only one, $a$, yet it
+# can wiggle fast enough to shatter any number of well-placed points on a line.
 #
 # ### Question 2
 #
@@ -386,6 +385,9 @@ if ready(is_separable, shatters):
 # Marking:
 # - 1 point: says that one shattered set is enough for the VC dimension.
 # - 1 point: finds an infinite VC dimension, because any labelling is reproduced.
+
+# %% tags=["demo"]
+review("vc_claims")
 
 # %% [markdown]
 # ## 5. Separability and dimension
@@ -435,12 +437,15 @@ def cover_fraction(m: int, n: int) -> float:
 check(cover_fraction)
 
 # %% [markdown]
-# Now two of your functions can test each other: one by algebra, the other by solving linear programs
-# on real images. On the left, the number of points grows. On the right we keep 40 images and give
-# them more features.
+# Now your formula and your linear programs can test each other, first on more and more images, and
+# then on 40 images with more and more features.
 #
-# **Predict.** With 19 features, hyperplanes shatter 20 images and no more. Will coin tosses on 30
-# images be separable rarely, or nearly always? Will true labels need more features than tosses, or fewer?
+# **Predict.** With 19 features, hyperplanes shatter 20 images and no more. How often will coin tosses
+# on 30 images be separable?
+#
+# - [ ] Almost never :: Shattering ends when one labelling fails. That says little about the others.
+# - [ ] About half the time :: Not at this size. See what your `cover_fraction` says.
+# - [x] Nearly always :: Just past the VC dimension, the labellings that fail are very few.
 
 # %% tags=["demo"]
 def share_separable(m: int, n: int, true_labels: bool = False, trials: int = 30) -> float:
@@ -470,20 +475,25 @@ if ready(is_separable, cover_fraction):
     right.set(xlabel="features n", title="40 images")
     right.legend(loc="lower right")
 
-# %% [markdown]
+# %% [markdown] tags=["reveal"]
 # The dots follow the lines, as closely as 30 trials allow. Every curve on the left passes through 1/2
 # at two points per parameter, and in high dimensions it is a cliff. Up to almost $2(n + 1)$ points, a
 # hyperplane fits nearly any labels. A little beyond, it fits nearly none by chance.
 #
-# The right panel shows why the feature maps of assignment 5 work: **add enough dimensions and
+# The panel of 40 images shows why the feature maps of assignment 5 work: **add enough dimensions and
 # anything becomes separable**. It is also a warning, since "anything" includes noise. The true labels
 # become separable much sooner than the tosses, and only there, where luck is no explanation, does a
 # perfect fit tell us something.
-#
+
+# %% [markdown]
+# **A good place to stop.** When you come back, click the next cell and choose
+# Run > Run All Above Selected Cell.
+
+# %% [markdown]
 # ## 6. The VC bound
 #
 # Up to $m = h$, a family can produce all $2^m$ labellings. After that, Cover's count grows only as a
-# polynomial in $m$. Remarkably, this is so for *every* family with a finite VC dimension. **Sauer's
+# polynomial in $m$. This is so for *every* family with a finite VC dimension. **Sauer's
 # lemma** says that the most labellings it can produce on any $m \ge h$ points, its **growth function**
 # $G(m)$, obeys
 #
@@ -500,17 +510,19 @@ if ready(is_separable, cover_fraction):
 #
 # $$\Pr\big[\text{some } f \text{ in the family has } R(f) - \hat R(f) > t\big] \le 4\,G(2m)\,e^{-mt^2}.$$
 #
-# As before, call the right-hand side $\eta$ and solve for $t$, with Sauer's lemma for $\log G(2m)$.
-# This is the **VC bound**. With probability at least $1 - \eta$, every $f$ in the family has
+# As before, call the upper limit $\eta$ and solve for $t$, with Sauer's limit in place of $G(2m)$. This
+# $t$ is the **VC confidence**, and it gives the **VC bound**: with probability at least $1 - \eta$,
+# every $f$ in the family has
 #
-# $$R(f) \le \hat R(f) + \underbrace{\sqrt{\frac{h\big(\log(2m/h) + 1\big) - \log(\eta/4)}{m}}}_{\text{VC confidence}}.$$
+# $$R(f) \le \hat R(f) + \text{VC confidence}\,(h,\; m,\; \eta).$$
 #
-# Look at what is *not* in it: the distribution $P$, and the way that $f$ was trained. It depends mainly
-# on $m/h$, the number of samples for each unit of capacity.
+# Look at what is *not* in it: the distribution $P$, and the way that $f$ was trained.
 #
 # ### Exercise: `vc_confidence`
 #
-# For lines in the plane, 100 samples and $\eta = 0.05$, you should get 0.447.
+# Take logarithms first, since $G$ itself would overflow. You will find that $t$ depends mainly on $m/h$, the
+# number of samples for each unit of capacity. For lines in the plane, 100 samples and $\eta = 0.05$,
+# you should get 0.447.
 
 # %%
 def vc_confidence(h: int, m: int, eta: float) -> float:
@@ -533,8 +545,11 @@ check(vc_confidence)
 #
 # A coin achieves a risk of 0.5 with no training, so a bound above 0.5 says nothing.
 #
-# **Predict.** How many images does it take before the bound says something? And how close will it be
-# to the measured gap: within 10%, or a factor of 2, or a factor of 10?
+# **Predict.** With 1,000 images, how will the VC confidence compare with the measured gap?
+#
+# - [ ] A little smaller :: Then the bound would usually fail, and it may fail only one time in twenty.
+# - [x] Over five times as large :: It must cover the worst distribution, and these images are far from that.
+# - [ ] About twice as large :: It was that close for independent guessers. Hyperplanes are much more alike.
 
 # %% tags=["demo"]
 def errors_of_a_fit(X: np.ndarray, y: np.ndarray, X_new: np.ndarray, y_new: np.ndarray) -> tuple[float, float]:
@@ -562,7 +577,7 @@ if ready(empirical_risk, vc_confidence):
         print(f"{m:6d}{train:17.1%}{test:13.1%}{train + term:10.1%}")
     print(f"\nVC confidence for all 3,072 pixel values of 50,000 images: {vc_confidence(3073, 50_000, 0.05):.3f}")
 
-# %% [markdown]
+# %% [markdown] tags=["reveal"]
 # The bound holds in every run, with a great deal to spare. On CIFAR-10 it says nothing until there
 # are more than 2,000 images, and with 100 it solemnly promises an error below about 110%. At 1,000
 # images the measured gap is about 0.03, and the allowance is 0.45: more than ten times as much.
@@ -571,14 +586,14 @@ if ready(empirical_risk, vc_confidence):
 # The truth is about 20%. (On the digits, all of these sizes are too small for it to say anything. And
 # strictly, the features should be fixed before the sample is drawn: ours were computed from training
 # images, though without their labels.)
-#
-# Why so loose? The bound must hold for the worst distribution and for the luckiest classifier in the
+
+# %% [markdown]
+# The bound must hold for the worst distribution and for the luckiest classifier in the
 # family, and the union bound counts nearly identical classifiers as if each had its own chance to be
 # lucky. Yet its *shape* is right. The gap on coin tosses, which is pure overfitting, falls much as the
 # bound does, like $\sqrt{h/m}$.
 #
-# The last line is sobering. For a hyperplane on raw pixels, the confidence term alone is above 0.5
-# with the whole of CIFAR-10.
+# On raw pixels, the confidence term alone is above 0.5 with the whole of CIFAR-10.
 #
 # ## 7. Structural risk minimisation
 #
@@ -586,7 +601,7 @@ if ready(empirical_risk, vc_confidence):
 # and raises the confidence term. That suggests a way to choose a model with no held-out data.
 #
 # Before looking at the labels, lay out $S$ **nested** families, each containing the one before, so
-# that $h_1 \le h_2 \le \dots \le h_S$. Polynomials of rising degree would do. Ours are hyperplanes on
+# that $h_1 \le h_2 \le \dots \le h_S$. Ours are hyperplanes on
 # the first 1, 2, 3, 5, ... features: set the extra weights to 0 and you are back in the smaller
 # family. Train in each, and keep the classifier with the lowest *bound*. This is **structural risk
 # minimisation**, and the confidence term is sometimes called the structural risk.
@@ -619,13 +634,12 @@ check(choose_by_bound)
 # Its rival is validation, from assignment 2. Both get the same $m$ images. Validation trains on 70% of
 # them, chooses the family that does best on the rest, and then trains on all $m$. The test images only
 # judge the result. The slider shows one training set of each size, and the table sums up five.
-#
-# **Predict.** Which method will choose more features? What happens to the choices as $m$ grows?
 
 # %% tags=["demo"]
 features = [n for n in (1, 2, 3, 5, 10, 20, 40, 100, 200) if n <= X_train.shape[1]]
 
 
+@remembered
 def contest(m: int, seed: int) -> lesson.Contest:
     rows = np.random.default_rng([m, seed]).choice(len(y_train), m, replace=False)
     X, y = X_train[rows], y_train[rows]
@@ -638,7 +652,7 @@ def contest(m: int, seed: int) -> lesson.Contest:
 
 
 def draw_contest(ax: plots.Axes, m: int = 1000) -> None:
-    lesson.plot_contest(ax, features, contests[m][0])
+    lesson.plot_contest(ax, features, contest(m, 0))
     ax.set_title(f"{images.name}: {m} training images")
 
 
@@ -655,8 +669,7 @@ if ready(empirical_risk, vc_confidence, choose_by_bound):
 #
 # On CIFAR-10, validation takes more features as the images multiply, and ends near 18% error. The bound
 # moves from about 2 features to about 5 and stays there, near 22%. In return it holds no data back and
-# trains each family only once. It even makes a tolerable choice at the smallest size, where its bounds
-# say nothing as guarantees. Still, in practice people choose by validation.
+# trains each family only once. Still, in practice people choose by validation.
 #
 # ### Question 3
 #
@@ -678,6 +691,9 @@ if ready(empirical_risk, vc_confidence, choose_by_bound):
 # - 1 point: explains that the worst-case term grows faster with $h$ than the real gap.
 # - 0.5 points: says that a high upper bound does not show that the risk is high.
 # - 0.5 points: proposes a held-out set, with the bound of section 2.
+
+# %% tags=["demo"]
+review("bound_or_validation")
 
 # %% [markdown]
 # ## 8. Margin and capacity
@@ -732,15 +748,13 @@ check(margin_capacity)
 
 # %% [markdown]
 # Try it on scikit-learn's small handwritten digits, two classes at a time. A huge `C`
-# makes `SVC` a hard-margin SVM. First we tell 0 from 1, and enlarge the images by repeating each pixel.
-#
-# **Predict.** Enlarging adds features but no information. What happens to $n + 1$, and what happens
-# to $r/\rho$?
+# makes `SVC` a hard-margin SVM. First we tell 0 from 1, and enlarge the images by repeating each pixel,
+# which adds features but no information.
 
 # %% tags=["demo"]
-if ready(margin_capacity):
-    from sklearn.svm import SVC
+from sklearn.svm import SVC
 
+if ready(margin_capacity):
     print("  image    n + 1   your margin bound")
     for zoom in (1, 2, 4, 8):
         X, y = lesson.digit_pair(0, 1, zoom)
@@ -752,12 +766,11 @@ if ready(margin_capacity):
 # Counting parameters, the problem became about 64 times harder. But $r$ and $\rho$ grow by the same
 # factor, and the margin bound sees that nothing has changed.
 #
-# Now take all 45 pairs of digits at 16 by 16 pixels, with about 70 training images each. Every pair
-# has the same $n + 1 = 257$, and every SVM has a training error of zero. The bound of section 6 cannot
-# tell them apart.
+# ### Does the margin foretell mistakes? (optional)
 #
-# **Predict.** Can the margin, which is measured on the training images alone, tell which classifiers
-# will make more mistakes on new ones?
+# Take all 45 pairs of digits at 16 by 16 pixels, with about 70 training images each. Every pair
+# has the same $n + 1 = 257$, and every SVM has a training error of zero. The bound of section 6 cannot
+# tell them apart. Can the margin, measured on the training images alone?
 
 # %% tags=["demo"]
 def capacity_and_error(X: np.ndarray, y: np.ndarray, seed: int) -> tuple[float, float]:
@@ -779,7 +792,9 @@ if ready(empirical_risk, margin_capacity):
 # as 1 against 8, are the hard ones. With so few images the bound's numbers would say nothing, but the
 # quantity that it points to is the right one.
 #
-# This is the theory behind the SVM. In the canonical form $\rho = 1/\|w\|$, so the ratio is
+# ### Why the SVM works
+#
+# In the canonical form $\rho = 1/\|w\|$, so the ratio $r^2/\rho^2$ is
 # $r^2\|w\|^2$. The limits $\|w\| \le 1$, $\|w\| \le 2, \dots$ make nested families, and the objective
 #
 # $$C\sum_i \xi_i \;+\; \tfrac12\|w\|^2$$
@@ -791,7 +806,77 @@ if ready(empirical_risk, margin_capacity):
 # Two cautions. A wider margin lowers a *bound* on $h$; it does not always lower the risk. And we
 # measured $r$ and $\rho$ after seeing the data, while the VC bound wants its family fixed beforehand.
 # Rigorous margin bounds pay a little extra for that, and rest on the same ratio $r^2/\rho^2$.
+
+# %% [markdown]
+# ## 9. A problem of your own
 #
+# Section 7 trained first and looked at the bound afterwards. Why not descend on the bound itself? Neither
+# the 0/1 loss nor a whole number $h$ has a slope to follow. So we put a smooth step in place of the first,
+# and $1 + r^2\|w\|^2$ in place of the second. Our hyperplanes pass through the origin, with no bias.
+#
+# Type your **key** between quotes, as in assignment 1. It picks your loss, which the check then shows.
+
+# %%
+### BEGIN SOLUTION
+key_8 = "worked example"
+### END SOLUTION
+
+# %%
+check("key_8")
+
+# %% [markdown]
+# ### Exercise: `my_bound_gradient`
+#
+# Derive $\nabla L$ on paper, one term at a time. You may need $\tanh' u = 1 - \tanh^2 u$ or
+# $\arctan' u = 1/(1 + u^2)$. An answer that only measures the slope earns nothing.
+
+# %%
+def my_bound_gradient(w: np.ndarray, X: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """The gradient of your own loss with respect to w.
+
+    w: (n,).  X: (m, n), with no column of ones.  y: (m,), each -1 or +1.
+    Returns: (n,).
+    """
+    ### BEGIN SOLUTION
+    # This key has s(u) = u / sqrt(1 + u^2) and p(v) = sqrt(v log(1 + 1/v)).
+    m, r_squared = len(y), np.max(np.sum(X**2, axis=1))
+    u, v = 2 * y * (X @ w), (1 + r_squared * (w @ w)) / m
+    step_slopes = (1 + u**2) ** -1.5
+    price_slope = (np.log(1 + 1 / v) - 1 / (1 + v)) / (2 * np.sqrt(v * np.log(1 + 1 / v)))
+    return -X.T @ (step_slopes * 2 * y) / (2 * m) + 0.2 * price_slope * 2 * r_squared * w / m
+    ### END SOLUTION
+
+# %%
+check(my_bound_gradient)
+
+# %% [markdown]
+# **Predict.** Least squares fits 60 images with 40 features almost perfectly. How will your loss do on the test set?
+#
+# - [ ] Worse: it fits the training set no better :: With so few images for each weight, a close fit is little evidence.
+# - [ ] The same: both are hyperplanes :: They share a worst case, but need not pick the same hyperplane.
+# - [x] Better :: It will not pay for a long $w$ just to fit the last few images.
+
+# %% tags=["demo"]
+if ready(empirical_risk, my_bound_gradient):
+    X, y = X_train[:60, :40], y_train[:60]
+    X = X / np.linalg.norm(X, axis=1).max()  # now r = 1
+    descended = np.zeros(40)
+    for _ in range(500):
+        descended = descended - 2 * my_bound_gradient(descended, X, y)
+
+    print("                length of w   training error   test error")
+    for name, w in (("least squares", np.linalg.lstsq(X, y)[0]), ("your loss", descended)):
+        train = empirical_risk(np.sign(X @ w), y, "zero_one")
+        test = empirical_risk(np.sign(X_test[:, :40] @ w), y_test, "zero_one")
+        print(f"{name:16}{np.linalg.norm(w):11.1f}{train:17.1%}{test:13.1%}")
+    print(f"your loss fell from {own_loss('key_8')(0 * descended, X, y):.3f} to {own_loss('key_8')(descended, X, y):.3f}")
+
+# %% [markdown] tags=["reveal"]
+# Your $w$ is shorter and does better on new images, though no better on the old. The price is only part of
+# the reason: a step, unlike a square, stops pulling at a sample that is far on either side. Your loss borrows
+# the bound's shape but not its constants, so its value is no guarantee.
+
+# %% [markdown]
 # ## Recap
 #
 # - We want a low expected risk, and can measure only the empirical risk. Choosing by it makes it
@@ -803,6 +888,36 @@ if ready(empirical_risk, margin_capacity):
 #   its numbers.
 # - Structural risk minimisation chooses the family with the lowest bound. It is safe, and timid.
 # - A margin limits capacity through $r^2/\rho^2$, whatever the dimension.
+
+# %% [markdown]
+# ## Quiz
+#
+# **1.** Lines cannot shatter a square. What does that alone prove about their VC dimension?
+#
+# - [ ] It is at most 3 :: For that, every set of four points must fail.
+# - [ ] It is at least 3 :: For that, you must show a set of three that is shattered.
+# - [x] Nothing :: One set that fails leaves room for another that does not.
+
+# %% [markdown]
+# **2.** In assignment 2 you chose $\lambda$ by its validation error. As an estimate of the risk, the winner's score is
+#
+# - [x] a little too low :: It is the best of $N$ tries.
+# - [ ] fair :: The weights never saw those samples, but the choice did.
+# - [ ] a little too high :: A setting with bad luck seldom wins.
+
+# %% [markdown]
+# **3.** Lowering $C$ in the SVM of assignment 4 tends to give
+#
+# - [ ] a longer $w$ :: Cheap slack gives less reason to pay for length.
+# - [x] less capacity :: A shorter $w$ means a wider margin.
+# - [ ] less slack :: Slack has become cheaper.
+
+# %% [markdown]
+# ## Further reading
+#
+# - Abu-Mostafa, Magdon-Ismail and Lin, *Learning from Data* (2012), chapter 2, is a gentle road to the VC bound.
+# - Burges, "A Tutorial on Support Vector Machines for Pattern Recognition" (1998), ties it to margins.
+# - Shalev-Shwartz and Ben-David, *Understanding Machine Learning* (2014), chapter 6, proves Sauer's lemma.
 #
 # ## Looking back
 #
@@ -820,8 +935,7 @@ if ready(empirical_risk, margin_capacity):
 # | 7. Nearest neighbours | a vote among stored samples | remembering | the number of voters $k$ |
 # | 8. Risk and capacity | nested families | empirical risk | a price on capacity |
 #
-# The 0/1 loss has no slope to follow, so the third column is mostly stand-ins for it that we *can*
-# minimise. The last column is one idea in many forms: a sample can support only so much choice.
+# The last column is one idea in many forms: a sample can support only so much choice.
 #
 # When you meet a new problem, put a test set away first. Start with a linear model, and check its
 # gradient. Compare the training and validation errors: if both are high, add capacity, and if they
@@ -830,8 +944,7 @@ if ready(empirical_risk, margin_capacity):
 # From here, the natural next step is to *learn* the features. A neural network is assignment 3's
 # softmax on top of features that are trained by the same gradient descent. Large networks can fit coin
 # tosses, as our first hyperplane did, and yet they generalise from true labels. Explaining that in
-# full is still an open problem, and you now know enough to see why it is one.
+# full is still an open problem.
 #
 # *CIFAR-10 is by Alex Krizhevsky, Vinod Nair and Geoffrey Hinton, and the digits are by Ethem Alpaydin
-# and Cenk Kaynak. To read on, try Burges, "A Tutorial on Support Vector Machines for Pattern
-# Recognition", and Shalev-Shwartz and Ben-David, "Understanding Machine Learning".*
+# and Cenk Kaynak.*

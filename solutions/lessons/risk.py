@@ -72,6 +72,21 @@ def plot_risks(ax: Axes, empirical: Sequence[float], loss: str) -> None:
         ax.legend(loc="upper center")
 
 
+def plot_luck(counts: Sequence[int], terms: Sequence[float], gaps: np.ndarray) -> None:
+    """The confidence term beside the winners' gaps, which have a row for each count."""
+    ax = plots.panels()
+    ax.plot(counts, terms, color=plots.RED, label="your term, η = 0.05")
+    ax.plot(counts, np.quantile(gaps, 0.95, axis=1), "s--", label="exceeded in 5% of contests")
+    ax.plot(counts, gaps.mean(axis=1), "o-", label="mean")
+    ax.set(
+        xscale="log",
+        xlabel="guessers N",
+        ylabel="the winner's gap",
+        title="How lucky is the best guesser?",
+    )
+    ax.legend(loc="lower right")
+
+
 def plot_labellings(name: str, test: Callable[[np.ndarray, np.ndarray], Any]) -> None:
     """A tile for each labelling of one of SHAPES, framed in red where it fails `test`."""
     X = SHAPES[name]

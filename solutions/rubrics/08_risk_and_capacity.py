@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from _own_risk import OWN_PROBLEM
 
 from autograder.rubric import (
     Aspect,
@@ -116,7 +117,8 @@ HOEFFDING_CONFIDENCE = Exercise(
         ),
     ],
     hints=[
-        "Return only the root, not the whole bound. `np.log` is the natural logarithm.",
+        "Take the logarithm of both sides of $\\eta = N e^{-2mt^2}$. Return only $t$, not the whole "
+        "bound. `np.log` is the natural logarithm.",
         "Since eta is below 1, its logarithm is negative, and subtracting it makes the term larger.",
         "$t = \\sqrt{\\log(N/\\eta) / (2m)}$. The whole of $2m$ divides, so it needs brackets.",
     ],
@@ -427,11 +429,10 @@ VC_CONFIDENCE = Exercise(
         Aspect("edge cases", 0.2, tiny_or_vacuous, "It fails when h is 1, near m, or very large."),
     ],
     hints=[
-        "Work in steps: the term with h, the term with eta, the division by m, the root.",
-        "The 1 is added after the logarithm has been taken, and h multiplies both. The term with "
-        "eta is not multiplied by h.",
-        "The numerator is $h \\log(2m/h) + h + \\log(4/\\eta)$. Divide all of it by $m$, then take "
-        "the root.",
+        "Take the logarithm of both sides of $\\eta = 4\\,G(2m)\\,e^{-mt^2}$, and solve for $t^2$.",
+        "For $\\log G(2m)$, write Sauer's lemma with $2m$ in place of $m$. The 1 is added after the "
+        "logarithm has been taken, and h multiplies both, but not the term with eta.",
+        "$mt^2 = h \\log(2m/h) + h + \\log(4/\\eta)$. Divide all of it by $m$, then take the root.",
     ],
     mistakes=[
         Mistake(
@@ -615,4 +616,5 @@ EXERCISES = [
     VC_CONFIDENCE,
     CHOOSE_BY_BOUND,
     MARGIN_CAPACITY,
+    *OWN_PROBLEM,
 ]
