@@ -35,13 +35,18 @@ def adapt(suite: Suite, answers: LocalAnswers) -> None:
 def remembered(work: Callable[..., Any]) -> Callable[..., Any]:
     """Slow work that several cells need, such as a training run. It is redone if an answer changes."""
     results: dict[Any, Any] = {}
+    rested_on: dict[str, Any] = {}
 
     @functools.wraps(work)
     def recall(*args: Any) -> Any:
-        key = args, *answers_in(work.__globals__).values()
-        if key not in results:
-            results[key] = work(*args)
-        return results[key]
+        now = answers_in(work.__globals__)
+        if not rested_on.items() <= now.items():
+            results.clear()
+            rested_on.clear()
+        rested_on.update({name: now[name] for name in awaited & now.keys()})
+        if args not in results:
+            results[args] = work(*args)
+        return results[args]
 
     return recall
 
