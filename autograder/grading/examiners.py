@@ -64,7 +64,7 @@ def examiners_for(book: Rebuilt, job: Job) -> dict[Step, Examiner]:
     def examiner(test: Step) -> Examiner:
         if not (suite := job.suites.get(test.grade_id)):
             return PlainExaminer(test, plain)
-        kind = StatedExaminer if suite.form else JudgingExaminer
+        kind = (KeyExaminer if suite.own else StatedExaminer) if suite.form else JudgingExaminer
         return kind(test, suite, job.visible_suites[suite.name])
 
     return {step: examiner(step) for step in book.steps if step.is_test}
@@ -168,6 +168,12 @@ class StatedExaminer(JudgingExaminer):
 
     def tries_again(self, trial: Trial, below: Step | None) -> bool:
         return trial.result.status == "unattempted"
+
+
+class KeyExaminer(StatedExaminer):
+    """It carries no points, so it is no reason to run a cell."""
+
+    needs_every_cell = False
 
 
 class PlainExaminer:

@@ -15,6 +15,7 @@ def checkout(tmp_path):
         f"solutions/{A}.py",
         f"solutions/rubrics/{A}.py",
         "solutions/rubrics/_linear.py",
+        "solutions/rubrics/_own_logistic.py",
         f"notebooks/{A}.ipynb",
         f"lecture_lib/checks/{A}.json",
         f"lecture_lib/checks/{A}.cases",

@@ -35,7 +35,7 @@ class Habit:
     flag: str = ""  # what the note must name, if the grader cannot give full marks
 
     def notebook(self):
-        notebook = submission(answers={"sigmoid": self.body})
+        notebook = submission("01_logistic", answers={"sigmoid": self.body})
         if self.set_up:
             cell(notebook, SET_UP).source += f"\n{self.set_up}"
         if self.before:

@@ -28,7 +28,7 @@ def main(names):
         for name in names:
             points = points_in_a_kernel(HABITS[name], Path(tempfile.mkdtemp(dir=home)))
             print(f"{points:5g}  {name}", flush=True)
-            short += [name] * (points != 15)
+            short += [name] * (points != 19)
     sys.exit(f"Not full marks: {short}" if short else 0)
 
 

@@ -1,7 +1,6 @@
 """What works in a student's kernel gets full marks, or a flag with the cause, from every command."""
 
 import json
-import shutil
 from dataclasses import replace
 
 import pytest
@@ -33,9 +32,10 @@ EVERY = HABITS | OTHERS
 
 
 @pytest.fixture(scope="module")
-def by_command(pristine_course, tmp_path_factory):
+def by_command(tmp_path_factory):
     root = tmp_path_factory.mktemp("habits")
-    course = Course.open(shutil.copytree(pristine_course, root / "course"))
+    run_course("init", root / "course", "01_logistic")
+    course = Course.open(root / "course")
     (course.root / "course.toml").write_text("[limits]\nexercise_seconds = 1")
     own_copies = []
     for name, habit in EVERY.items():
@@ -63,9 +63,9 @@ def test_full_marks_or_a_flag_with_the_cause(by_command, name):
     if flag:
         assert result["status"] == "needs_review"
         assert any(flag in note for note in result["notes"]), result["notes"]
-        assert result["score"] == 13
+        assert result["score"] == 17
     else:
-        assert (result["score"], result["status"]) == (15, "graded"), result
+        assert (result["score"], result["status"]) == (19, "graded"), result
         messages = [exercise["message"] for exercise in result["exercises"].values()]
         assert name in OTHERS or not any(messages)
     for other in (by_command["full"][name], by_command["check"][name]):

@@ -34,7 +34,7 @@ def is_written(cell):
 
 
 def is_coded(cell):
-    return cell.is_answer and cell.kind == "code"
+    return cell.is_answer and cell.kind == "code" and not cell.variable
 
 
 def bare(cell):
