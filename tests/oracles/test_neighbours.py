@@ -18,7 +18,10 @@ from lecture_lib.images import load_images, principal_components
 from lecture_lib.lessons import neighbours as lesson
 
 ref = reference("07_nearest_neighbours")
-rubric = runpy.run_path(str(ASSIGNMENTS["07_nearest_neighbours"].rubric_path))
+RUBRIC_PATH = ASSIGNMENTS["07_nearest_neighbours"].rubric_path
+with pytest.MonkeyPatch.context() as patch:
+    patch.syspath_prepend(RUBRIC_PATH.parent)
+    rubric = runpy.run_path(str(RUBRIC_PATH))
 IMAGE_FOLDER = os.environ.get("COURSE_DATA")  # read now: while tests run, it names an empty folder
 
 
