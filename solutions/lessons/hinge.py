@@ -95,7 +95,8 @@ def plot_wines(ax: Axes, X: np.ndarray, y: np.ndarray, negative: str, positive: 
     for label, sign, name in ((-1, "−", negative), (1, "+", positive)):
         k = VARIETIES.index(name)
         ax.scatter(
-            *X[y == label].T,
+            X[y == label, 0],
+            X[y == label, 1],
             s=18,
             color=plots.COLOURS[k],
             marker=plots.MARKERS[k],
