@@ -568,7 +568,7 @@ check(my_logistic_gradient)
 # training on it give?
 #
 # - [ ] Fewer mistakes of both kinds :: The features are the same, so the classes overlap as much as
-#   before. A line can only trade one kind of mistake for the other.
+#   before. A weight on one class mainly trades one kind of mistake for the other.
 # - [x] Fewer missed tumours, and more false alarms :: Each missed tumour now costs more, so the
 #   boundary moves into the benign side.
 # - [ ] Fewer false alarms, and more missed tumours :: That is what a larger weight on the benign
@@ -616,11 +616,11 @@ if ready(predict, logistic_loss, logistic_gradient, gradient_descent, my_logisti
 # - [ ] One with $z = 0$ :: On the boundary, $p - y$ is only $-1/2$.
 # - [ ] One with $z = 5$ :: Its $p$ is nearly its label.
 #
-# The training loss jumps up and down. What do you try first?
+# You double every feature but the column of ones, and train again to the lowest loss. What changes?
 #
-# - [ ] More iterations :: They repeat the same leaps.
-# - [ ] Another start :: A convex loss has only one valley.
-# - [x] A smaller step :: The steps are overshooting.
+# - [ ] The predicted probabilities :: The old scores can still be made, so the lowest loss is the same.
+# - [ ] The bias halves :: Its feature is still 1.
+# - [x] The weights halve :: That restores every score.
 #
 # ## Further reading
 #

@@ -118,7 +118,8 @@ check(signed_distance)
 # **Predict.** Turn $w$ until the band is at its widest. How many wines touch it then?
 #
 # - [ ] One :: The line is equally far from the nearest wine of each class.
-# - [ ] Two, one of each class :: A band that rests on two wines can usually still turn and widen.
+# - [ ] Two, one of each class :: That happens only if the two face each other squarely across the
+#   band. Here they do not, so it can still turn and widen.
 # - [x] Three :: Two wines hold the edges, and a third stops the turning.
 
 # %% tags=["demo"]
@@ -843,7 +844,7 @@ if ready(multiclass_hinge_gradient, subgradient_descent):
 # %% [markdown]
 # ## 10. A problem of your own
 #
-# A merchant minds missing a Barolo more than mistaking a Grignolino for one, so the two classes need
+# A merchant minds missing a Barolo (the class $+1$) more than mistaking a Grignolino for one, so the two classes need
 # different prices of slack. She would also like a hinge with its corner rounded off, so that the loss
 # has a true gradient everywhere.
 #

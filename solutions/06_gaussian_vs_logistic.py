@@ -945,7 +945,7 @@ if ready(fit_gaussians, pooled_covariance, linear_discriminant, shrink_covarianc
 # ### When it is false
 #
 # **Predict.** The long tail puts some samples very deep in their own class's territory, like the giant
-# cod of assignment 1. Which method suffers?
+# cod of assignment 1. Which method suffers more?
 #
 # - [ ] Logistic regression :: How large is the error $p - y$ of such a sample?
 # - [x] The Gaussian, however much data it gets :: More data brings more of the tail.

@@ -385,7 +385,7 @@ check(edit)
 # **Predict.** Thirty of the 300 labels were flipped. Which points will editing drop?
 #
 # - [ ] Exactly those thirty :: The rule never sees the truth, only the neighbours' labels.
-# - [ ] Mostly points far from the shore :: An honest point there wins its vote with ease.
+# - [ ] Mostly honest points far from the shore :: An honest point there wins its vote with ease.
 # - [x] Most of the thirty, and some honest ones :: Near the shore, an honest point can lose its vote.
 
 # %% tags=["demo"]

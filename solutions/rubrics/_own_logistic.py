@@ -59,7 +59,8 @@ def statement(parts: dict[str, Any]) -> str:
         rf"q_i = g\big(s_i \, \theta^\top x_i - {parts['margin']:g}\big), \qquad \ell(q) = {cost}.$$"
         "\n\n"
         rf"Here $s_i = 2 y_i - 1$. The weight $c_i$ is {parts['weight']:g} if $y_i = 1$, and 1 if "
-        rf"$y_i = 0$. Your cost $\ell$ {purpose}."
+        rf"$y_i = 0$. Your cost $\ell$ {purpose}. The number that is subtracted inside $g$ is a "
+        "margin: a score must pass it before the sample counts as likely."
     )
 
 
