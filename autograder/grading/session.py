@@ -19,6 +19,7 @@ from lecture_lib.judge.records import Description, Finding, Outcome, Portable, S
 from lecture_lib.judge.structures import plain
 
 LOCATE_SECONDS = 0.1
+AFTER_A_TIMEOUT = 0.5  # seconds, which is little beside those that it has had
 FINDING_LIMIT = 6000  # characters
 
 
@@ -124,9 +125,10 @@ class Session:
     def locate(self, visible: Suite, timed_out: bool) -> Finding:
         """Only for a process that has seen no secret: all that it says is shown."""
         self._allow(self.limits.exercise_seconds)
+        seconds = AFTER_A_TIMEOUT if timed_out else LOCATE_SECONDS
         try:
             found = self._request(
-                "locate", replace(visible, mistakes=[], hints=[]), LOCATE_SECONDS, timed_out
+                "locate", replace(visible, mistakes=[], hints=[]), seconds, timed_out
             )
             return msgspec.convert(found, Finding) if len(str(found)) < FINDING_LIMIT else Finding()
         except (Stopped, msgspec.ValidationError):

@@ -53,13 +53,16 @@ class Bench:
     def find_failures(self, timed_out: bool) -> bool:
         """Settle on the first aspect that fails or, failing that, on the blemishes."""
         self.program.load(self.program.compiled())
+        self.patience = self.seconds / 10 if timed_out else math.inf
         tried: list[Tried] = []
         for aspect in self.suite.aspects:
             self.aspect = aspect
             for case in sorted(aspect.cases, key=lambda case: size_of(list(case.args.values()))):
                 self.cases.append((aspect.watch, case))
             for watch, case in self.cases[len(tried) :]:
-                tried.append(self.run(watch, case, AMPLE_LINES if timed_out else math.inf))
+                tried.append(
+                    self.run(watch, case, AMPLE_LINES if timed_out else math.inf, self.patience)
+                )
                 if tried[-1].outcome.error == ENDLESS:
                     break
             if not all(each.right for each in tried):

@@ -35,7 +35,7 @@ class Comparison:
 
     def traced(self, case: Case) -> Trace:
         trace = self.tracer.record()
-        self.bench.run(self.bench.watch, case, AMPLE_LINES // 4)
+        self.bench.run(self.bench.watch, case, AMPLE_LINES // 4, self.bench.patience)
         return trace
 
     def is_right(self, node: ast.expr) -> bool:

@@ -363,3 +363,11 @@ def test_random_damage_never_loses_points_silently(course):
     losses = {s: r for s, r in students.items() if r["score"] != FULL}
     assert {s: r for s, r in losses.items() if r["status"] != "needs_review"} == {}
     assert 0 < len(losses) < 40
+
+
+def test_an_endless_loop_is_pointed_at(course):
+    (course.root / "course.toml").write_text("[limits]\nexercise_seconds = 1")
+    loop = "while iterations > -1:\n    theta0 = theta0 - step * gradient(theta0)\nreturn theta0"
+    hand_in(course, "s", submission(answers={"gradient_descent": loop}))
+    result = grade(course)["s"]["exercises"]["gradient_descent"]
+    assert (result["status"], result["line"]) == ("timeout", "while iterations > -1:")
