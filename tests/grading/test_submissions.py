@@ -367,7 +367,9 @@ def test_random_damage_never_loses_points_silently(course):
 
 def test_an_endless_loop_is_pointed_at(course):
     (course.root / "course.toml").write_text("[limits]\nexercise_seconds = 1")
-    loop = "while iterations > -1:\n    theta0 = theta0 - step * gradient(theta0)\nreturn theta0"
+    loop = (
+        "n = 0\nwhile n < iterations:\n    theta0 = theta0 - step * gradient(theta0)\nreturn theta0"
+    )
     hand_in(course, "s", submission(answers={"gradient_descent": loop}))
     result = grade(course)["s"]["exercises"]["gradient_descent"]
-    assert (result["status"], result["line"]) == ("timeout", "while iterations > -1:")
+    assert (result["status"], result["line"]) == ("timeout", "while n < iterations:")
