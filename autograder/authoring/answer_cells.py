@@ -13,13 +13,18 @@ from autograder.rubric import Mistake
 SOLUTION = re.compile(
     r"^( *)### BEGIN SOLUTION\n(.*?)^ *### END SOLUTION", re.DOTALL | re.MULTILINE
 )
+# Code that students get in place of the stub. It is written as comments, so the cell still runs.
+STARTER = re.compile(
+    r"^( +)### BEGIN STARTER\n((?:\1#(?: .*)?\n)+)\1### END STARTER\n", re.MULTILINE
+)
 
 
 @dataclass(frozen=True)
 class AnswerCell:
     name: str
     kind: Literal["function", "class", "variable"]
-    source: str
+    source: str  # without its starter
+    starter: str = ""  # the body that students get, if it is not the stub
 
     @property
     def body(self) -> str:
@@ -44,6 +49,11 @@ class AnswerCell:
         return SOLUTION.sub(lambda region: textwrap.indent(body, region[1]), self.source)
 
 
+def starter_code(region: re.Match[str]) -> str:
+    """The lines of a match of `STARTER`, as code with no indent."""
+    return re.sub(r"^ *# ?", "", region[2], flags=re.MULTILINE).rstrip("\n")
+
+
 @cache
 def read_answer_cell(source: str) -> AnswerCell | None:
     """None if it holds no solution. Raises ValueError, with the cure, if it is malformed."""
@@ -61,7 +71,8 @@ def read_answer_cell(source: str) -> AnswerCell | None:
     if len(regions) > 1:
         raise ValueError("Only a class can hold several solutions. Join them, or split the cell.")
     if is_inside:
-        return AnswerCell(defined[0].name, "function", source)
+        starter = starter_code(region) if (region := STARTER.search(source)) else ""
+        return AnswerCell(defined[0].name, "function", STARTER.sub("", source), starter)
     match ast.parse(textwrap.dedent(regions[0][1])).body:
         case [
             *_,

@@ -87,6 +87,8 @@ def suite_problems(assignment: Assignment, suite: Suite, shown: bool = True) -> 
     for body in LAZY_BODIES if assignment.answers[suite.name].kind == "function" else ():
         if verdict_on(body).share:
             yield f"the answer `{body}` earns points"
+    if (starter := assignment.answers[suite.name].starter) and verdict_on(starter).share:
+        yield "the starter earns points: it must give a wrong result on the first aspect"
     for mistake in exercise.mistakes:
         verdict = verdict_on(mistake)
         if verdict.status == "passed":

@@ -9,6 +9,7 @@ from urllib.parse import quote
 import nbformat
 from nbformat import NotebookNode
 
+from autograder.authoring.answer_cells import STARTER
 from autograder.authoring.assignment import Assignment, answered_name, checked_name
 from autograder.authoring.folding import REVEAL_TAG, folded_explanation, with_folded_options
 
@@ -30,11 +31,12 @@ def hidden_test(assignment: Assignment, name: str) -> str:
 
 
 def instructor_notebook(assignment: Assignment) -> NotebookNode:
-    """nbgrader's source version: answers, hidden tests and its cell metadata."""
+    """nbgrader's source version: answers, starters, hidden tests and its cell metadata."""
     notebook = worked_notebook(assignment)
     for cell, authored in zip(notebook.cells, assignment.cells):
         if name := answered_name(cell):
             _give_role(cell, f"{name}_answer", solution=True)
+            cell.source = authored.source
             if assignment.answers[name].kind == "variable":
                 cell.metadata["course"] = {"variable": name}
         elif name := checked_name(cell):
@@ -67,6 +69,8 @@ def worked_notebook(assignment: Assignment) -> NotebookNode:
             cell.source = cell.source.replace(POINTS_TABLE, _points_table(assignment))
         elif name := checked_name(cell):
             cell.source = assignment.check_call(name)
+        elif answered_name(cell):
+            cell.source = STARTER.sub("", cell.source)
         cell.metadata = {"tags": cell.metadata["tags"]} if "tags" in cell.metadata else {}
     metadata = {
         "kernelspec": KERNEL,

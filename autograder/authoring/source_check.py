@@ -1,5 +1,6 @@
 """Refusing a source in which a slip of the pen would hand an answer to the students."""
 
+import ast
 import itertools
 import math
 import re
@@ -11,7 +12,7 @@ from pathlib import Path
 import jupytext
 from nbformat import NotebookNode, ValidationError
 
-from autograder.authoring.answer_cells import read_answer_cell
+from autograder.authoring.answer_cells import STARTER, read_answer_cell
 from autograder.errors import CourseError
 
 DEMO_TAG = "demo"
@@ -32,6 +33,7 @@ BROKEN_HEADER = re.compile(
 TELLING_TITLE = re.compile(r"question|answer|solution|\d\s*points?|points?\W*\d|[=\[]", re.I)
 MARKING_NOTES = re.compile(r"(^\W*|[*_])(?i:marking( \w+)?)[*_]*\s*:|\bMarking:|MARK SCHEME")
 REGION_MARKER = re.compile(r"(BEGIN|END)[ _-]*SOLUTION|^\s*##+\s*(BEGIN|END)\b")
+STARTER_MARKER = re.compile(r"^\s*#+\s*(BEGIN|END)[ _-]*STARTER\W*$", re.I)
 
 Fault = tuple[int, str]  # a line's number, and what is wrong with it and how to mend it
 
@@ -83,6 +85,7 @@ def _cell_faults(cells: list[NotebookNode], lines: list[str]) -> Iterator[Fault]
         yield from _header_faults(placed)
         yield from _question_faults(placed, questions)
         yield from _marker_faults(placed)
+        yield from _starter_faults(placed)
         yield from _stray_note_faults(placed)
 
 
@@ -170,7 +173,35 @@ def _marker_faults(placed: PlacedCell) -> Iterator[Fault]:
         yield first, str(error)
 
 
+def _starter_faults(placed: PlacedCell) -> Iterator[Fault]:
+    markers = [number for number, line in placed.lines if STARTER_MARKER.match(line)]
+    if not markers:
+        return
+    source = placed.cell.source
+    answer, region = read_answer_cell(source) if placed.is_code else None, STARTER.search(source)
+    if not answer or answer.kind != "function":
+        yield markers[0], "Only the answer cell of a function can hold a starter. Remove it."
+    elif not (
+        region
+        and len(markers) == 2
+        and answer.starter.strip()
+        and source.startswith(region[1] + BEGIN, region.end())
+    ):
+        yield (
+            markers[0],
+            "Write one starter: `### BEGIN STARTER`, lines that each begin with `# `, and "
+            f"`### END STARTER`, directly above `{BEGIN}` and indented as it is.",
+        )
+    else:
+        try:
+            ast.parse(answer.holding(answer.starter))
+        except SyntaxError as error:
+            yield markers[0], f"This starter would stop Run All. Mend its syntax: {error.msg}."
+
+
 def _looks_like_marker(line: str, in_code: bool) -> bool:
+    if STARTER_MARKER.match(line):
+        return False
     if REGION_MARKER.search(line):
         return True
     words = re.findall(r"[a-z]+", line.lower())
