@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from autograder.authoring.answer_cells import STARTER
 from autograder.authoring.assignment import Assignment, answered_name
 from autograder.cells import read_cells
 from autograder.copying.passages import Passage, read_passages
@@ -35,6 +36,7 @@ def read_material(ledger: Ledger) -> Material:
         for cell in authored.cells:
             is_answer = answered_name(cell) or "question" in cell.metadata
             (solved if is_answer else handed_out).append((cell.source, cell.cell_type == "code"))
+        hints += [(m[0], True) for cell in authored.cells if (m := STARTER.search(cell.source))]
         for name, exercise in authored.exercises.items():
             key_names |= {name} if isinstance(exercise, Key) else set()
             hints += [(hint, is_code) for hint in exercise.hints for is_code in (False, True)]

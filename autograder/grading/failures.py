@@ -26,6 +26,7 @@ SHELL_COMMAND = re.compile(
     re.MULTILINE,
 )
 INDENTED = re.compile(r"\n*[ \t]+\S")
+UNTOUCHED = "The code is still as it was handed out."
 MAX_CONCERNS = 5
 
 
@@ -62,6 +63,11 @@ def explain_losses(
             module = MISSING_MODULE.search(result.message)
             doubts.append(f"{test.title} raised {refusal[0]}{f' ({module[0]})' if module else ''}")
         answer = _answer_for(needs, test)
+        is_judged = needs.examiners[test].reports_own_errors
+        if is_judged and answer and answer.run and not answer.is_own and result.status == "failed":
+            result.status, result.message, result.cause = "unattempted", UNTOUCHED, ""
+            result.places, result.conclusion = [], ""
+            continue
         fault = _fault(answer, outputs.get(answer, []), stops.get(answer)) if answer else ""
         is_undefined = result.status == "unattempted" and answer is not None and answer.is_own
         lacks_name = is_undefined or "NameError" in result.message

@@ -98,20 +98,27 @@ def _grade(path: Path, packaged: Path) -> Graded:
 
 def progress_table(folder: Path) -> str:
     rows = ["| Assignment | Automatic points | Written | To review |", "|:--|:--|:--|:--|"]
-    next_step = ""
+    begun, to_begin = [], []
     for each in progress_in(folder):
         graded, name = each.graded, each.packaged.name
         link, places = f"[{title_of(each.packaged)}]({name})", _places(each.packaged)
         if graded.started:
             full = round(BAR * graded.score / graded.max_score)
-            points = f"{'█' * full}{'░' * (BAR - full)} {graded.score:g}&nbsp;of&nbsp;{graded.max_score:g}"
+            bar = "█" * full + "░" * (BAR - full)
+            points = f"{bar} {graded.score:g}&nbsp;of&nbsp;{graded.max_score:g}"
             review = ", ".join(places[task] for task in each.to_review)
             rows.append(f"| {link} | {points} | {each.on_questions} | {review} |")
-            next_step = next_step or (f"{places[each.to_do[0]]} in {link}" if each.to_do else "")
+            begun += [f"{places[task]} in {link}" for task in each.to_do[:1]]
+            to_begin = []  # one that was skipped is not asked for
         else:
             rows.append(f"| {link} | {'cannot be read' if graded.failure else 'not started'} | | |")
-            next_step = next_step or f"[begin {title_of(each.packaged)}]({name})"
-    heading = f"**Next step:** {next_step}" if next_step else "**You have finished the course.**"
+            to_begin.append(f"[begin {title_of(each.packaged)}]({name})")
+    next_step = next(iter(begun + to_begin), "")
+    heading = (
+        f"**Next step:** {next_step}"
+        if next_step
+        else "**You have reached the end of the course.**"
+    )
     return "\n".join([heading, "", *rows])
 
 

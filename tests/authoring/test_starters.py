@@ -1,9 +1,11 @@
 """An answer cell that is handed out with broken code in it."""
 
+import re
+
 import nbformat
 import pytest
 from nbgrader.utils import compute_checksum
-from support import ROOT, blank
+from support import ROOT, blank, run_course, submission
 from traitlets.config import Config
 
 from autograder.authoring.assignment import Assignment
@@ -77,3 +79,9 @@ def test_an_untouched_notebook_is_not_started():
     (cell,) = (cell for cell in blank("00_numpy").cells if cell.id == "answer-unit_rows")
     assert cell.source.endswith("return X / lengths")
     assert not grade_own(ROOT / "notebooks" / "00_numpy.ipynb", score_only=True).started
+
+
+def test_an_untouched_starter_is_no_mistake_of_the_learners(tmp_path):
+    nbformat.write(submission("00_numpy", {"unit_rows": None}), tmp_path / "a.ipynb")
+    said = run_course("check", tmp_path / "a.ipynb", expect=1)
+    assert re.search(r"to do +0/1 +unit_rows\n", said) and "7 of 8" in said

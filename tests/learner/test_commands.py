@@ -55,7 +55,7 @@ def test_a_learners_work_is_kept_and_counted(tmp_path, started):
     run_course("lab")
     run_course("solution", "01_logistic")
     assert mine.read_bytes() == before
-    lines = run_course("status").splitlines()
+    lines = sorted(run_course("status").splitlines(), key=lambda line: not line.startswith(A))
     assert "15 of 19 automatic points, 2 of 2 questions answered; next: logistic_loss" in lines[0]
     assert all(line.endswith("not started") for line in lines[1:]) and len(lines) == len(
         ASSIGNMENTS

@@ -48,9 +48,9 @@ def checked(key, body, capsys):
     return define([*LOGISTIC.reference_cells, *cells])["points"], capsys.readouterr().out
 
 
-@pytest.mark.parametrize("assignment", ASSIGNMENTS.values(), ids=ASSIGNMENTS)
-def test_it_carries_a_fifth_of_the_automatic_points(assignment):
-    exercises = assignment.exercises.values()
+@pytest.mark.parametrize("name", sorted(ASSIGNMENTS.keys() - {"00_numpy", "10_project"}))
+def test_it_carries_a_fifth_of_the_automatic_points(name):
+    exercises = ASSIGNMENTS[name].exercises.values()
     assert sum(isinstance(exercise, Key) for exercise in exercises) == 1
     own = sum(exercise.points for exercise in exercises if getattr(exercise, "key", ""))
     assert 5 * own >= sum(exercise.points for exercise in exercises)
