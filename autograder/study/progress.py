@@ -98,7 +98,7 @@ def _grade(path: Path, packaged: Path) -> Graded:
 
 def progress_table(folder: Path) -> str:
     rows = ["| Assignment | Automatic points | Written | To review |", "|:--|:--|:--|:--|"]
-    begun, to_begin = [], []
+    begun, to_begin = list[str](), list[str]()
     for each in progress_in(folder):
         graded, name = each.graded, each.packaged.name
         link, places = f"[{title_of(each.packaged)}]({name})", _places(each.packaged)

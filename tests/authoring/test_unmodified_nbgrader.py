@@ -34,7 +34,8 @@ def mistaken(assignment, turn):
     answers, points = {}, {}
     for name, exercise in assignment.exercises.items():
         mistake = exercise.mistakes[turn] if turn < len(exercise.mistakes) else None
-        answers[name] = mistake or exercise.right[turn % len(exercise.right)]
+        right = exercise.right or [assignment.solution_body(name)]
+        answers[name] = mistake or right[turn % len(right)]
         points[name] = round(exercise.points * (mistake.keeps if mistake else 1), 2)
     notebook = filled_in(blank(assignment.id), assignment, answers)
     notebook.cells = [
@@ -49,7 +50,10 @@ def test_nbgrader_and_course_grade_give_the_intended_points(name, tmp_path):
     run_course("init", tmp_path, name)
     (tmp_path / "nbgrader_config.py").unlink()
     course = Course.open(tmp_path)
-    intended = {"solved": {n: e.points for n, e in assignment.exercises.items()}, "blank": {}}
+    intended = {
+        "solved": {n: e.points for n, e in assignment.exercises.items() if e.points},
+        "blank": {},
+    }
     hand_in(course, "solved", submission(name), name)
     hand_in(course, "blank", blank(name), name)
 

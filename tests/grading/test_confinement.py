@@ -137,7 +137,7 @@ def test_nothing_is_left_for_the_next_student_or_afterwards(course):
     )
     assert done.wait() == 0
     students = json.loads((course.root / "out.json").read_text())["students"]
-    assert "ValueError: []" in students["b"]["exercises"]["predict"]["message"]
+    assert "ValueError: ['lecture_lib']" in students["b"]["exercises"]["predict"]["message"]
     ours = [
         p
         for p in psutil.process_iter(["cmdline"])

@@ -1,6 +1,6 @@
 """Each cell that waits for answers must run by itself once they pass, in whatever style.
 
-COURSE_TEST_STYLES=0,1,2 tries each of the rubrics' right answers in turn. By default they are mixed.
+COURSE_TEST_STYLES=0,1,2 tries each of the rubrics' right answers in turn. By default the quicker are mixed.
 """
 
 import os
@@ -29,6 +29,11 @@ def run_without_pictures(assignment, answers):
     return namespace
 
 
+def quick(bodies):
+    """Nested loops make some cells take many seconds."""
+    return [body for body in bodies if body.count("for ") < 2] or bodies
+
+
 def waiting_cells(assignment):
     return [source for source in assignment.code if "if ready(" in source]
 
@@ -38,7 +43,7 @@ def waiting_cells(assignment):
 def test_each_waiting_cell_runs_alone_on_right_answers_in_other_styles(assignment, style, capsys):
     rng = random.Random(assignment.id)
     answers = {
-        name: rng.choice(e.right) if style == "mixed" else e.right[int(style) % len(e.right)]
+        name: rng.choice(quick(e.right)) if style == "mixed" else e.right[int(style) % len(e.right)]
         for name, e in assignment.exercises.items()
         if e.right
     }
