@@ -13,6 +13,12 @@ StudentStatus = Literal["graded", "needs_review", "not_graded"]
 
 
 @dataclass
+class Measure:
+    excess: float  # a model's error, above the least possible
+    passed: bool
+
+
+@dataclass
 class ExerciseResult:
     status: str  # passed, partial, failed, unattempted or timeout
     score: float
@@ -21,6 +27,8 @@ class ExerciseResult:
     cause: str = ""  # the same text for everyone who made this mistake
     places: list[Place] = field(default_factory=list)  # the student's lines that it points to
     conclusion: str = ""
+    # If it is judged by results, for each aspect that could be measured. For the instructor only.
+    measures: dict[str, Measure] = field(default_factory=dict)
 
     @property
     def line(self) -> str | None:

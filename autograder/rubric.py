@@ -65,7 +65,13 @@ class Term:
 
 @dataclass(frozen=True)
 class Exercise:
-    """A function, or with `calls` a class."""
+    """A function, or with `calls` a class.
+
+    One that is judged `by_results` may be solved by any method, scikit-learn's too, and each of
+    its aspects counts by itself. After the arguments, an aspect yields the truth: an array, or a
+    tuple if the result is one. `accept` gets that in place of the reference's result, and its test
+    returns a pair: how far the error is above the least possible, and the complaint.
+    """
 
     name: str
     points: float
@@ -83,6 +89,7 @@ class Exercise:
     calls: Sequence[str] = ()  # for a class, such as "Model(step)", "fit(X, y)", "predict(X_new)"
     rough_tolerance: float = 0.0  # a result that is only this close keeps most of its points
     key: str = ""  # the `Key` that picks the loss whose gradient this is
+    by_results: bool = False
 
 
 @dataclass(frozen=True)

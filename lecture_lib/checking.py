@@ -60,8 +60,8 @@ def examine(suite: Suite, answers: LocalAnswers) -> Verdict:
         return replace(verdict, message=said or f"{verdict.message} {RUN_IT}")
     if suite.own and not suite.form:
         suite = for_key(suite, read_key(suite.own, answers))
-    is_about_results = verdict.example or not suite.own
-    if verdict.status not in ("passed", "accepted") and not suite.form and is_about_results:
+    can_be_traced = (verdict.example or not suite.own) and not suite.by_results
+    if verdict.status not in ("passed", "accepted") and not suite.form and can_be_traced:
         from lecture_lib.locate.finding import locate
 
         timed_out = verdict.status == "timeout"

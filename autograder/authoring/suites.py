@@ -36,6 +36,7 @@ from lecture_lib.judge.structures import plain
 VISIBLE_SEED = "visible"
 # An answer on the edge of the visible tolerance must not fall over it on other inputs.
 HIDDEN_LENIENCY = 4
+PATIENCE_WITH_MODELS = 10.0  # seconds; the reference says nothing of what another method needs
 
 
 def draw_suite(assignment: Assignment, name: str, seed: str, catalogue: bool = True) -> Suite:
@@ -45,6 +46,8 @@ def draw_suite(assignment: Assignment, name: str, seed: str, catalogue: bool = T
         return stated_suite(assignment, exercise, visible=seed == VISIBLE_SEED)
     if not math.isclose(sum(aspect.share for aspect in exercise.aspects), 1):
         raise CourseError(f"The shares of the aspects of {name} do not add up to 1.")
+    if exercise.by_results and not exercise.accept:
+        raise CourseError(f"{name} is judged by results, so it needs an `accept`. Add one.")
     with assignment.surroundings.entered(), np.errstate(all="ignore"):
         suite = _suite(assignment, exercise, seed)
         if seed == VISIBLE_SEED:
@@ -56,7 +59,9 @@ def draw_suite(assignment: Assignment, name: str, seed: str, catalogue: bool = T
         for mistake in exercise.mistakes if catalogue else ():
             if known := _observe(assignment, suite, mistake):
                 suite.mistakes.append(known)
-        if seed == VISIBLE_SEED and catalogue:
+        if exercise.by_results:
+            suite.patience = PATIENCE_WITH_MODELS
+        elif seed == VISIBLE_SEED and catalogue:
             add_right_values(assignment, suite)
             suite.patience = patience_for(assignment, suite)
     return suite
@@ -92,6 +97,7 @@ def _suite(assignment: Assignment, exercise: Exercise, seed: str) -> Suite:
         view=exercise.view,
         gradient_of=exercise.gradient_of,
         driver=callee.driver,
+        by_results=exercise.by_results,
         own=own_loss(assignment, exercise.key) if exercise.key else None,
         stub_length=count_statements(assignment.answer_cell(exercise.name, "raise"), exercise.name)
         or 1,
@@ -104,7 +110,8 @@ def _drawn(
     # Hashed, so that inputs seen by a student's code say nothing of the seed or of other inputs.
     digest = hashlib.sha256(f"{seed}/{exercise.name}/{aspect.name}".encode()).digest()
     rng = np.random.default_rng(list(digest))
-    wanted = f"({', '.join(callee.names)}{',' * (len(callee.names) == 1)})"
+    names = callee.names + ["truth"] * exercise.by_results
+    wanted = f"({', '.join(names)}{',' * (len(names) == 1)})"
     cure = f"Each aspect of {exercise.name} takes a random generator, and yields tuples {wanted}."
     doing = f"The aspect {aspect.name!r} of {exercise.name} fails"
     with blaming(assignment.path, doing, "Mend that line."):
@@ -115,7 +122,7 @@ def _drawn(
                 "it yields no tuple" if not drawn else "it yields something that is no tuple"
             )
         for values in drawn:
-            callee.arguments(values)
+            callee.arguments(values[:-1] if exercise.by_results else values)
     suspects = "its `calls` in the rubric, " if exercise.calls else ""
     with blaming(assignment.path, doing, f"Mend {suspects}the answer, or the aspect's inputs."):
         cases = [_case(assignment, exercise, callee, aspect, values) for values in drawn]
@@ -133,6 +140,9 @@ def _case(
     function = callee.function
     # As stored suites have them, so that an answer sees the same types from every caller.
     values = tuple(v.item() if isinstance(v, np.generic) else v for v in values)
+    if exercise.by_results and exercise.accept:
+        args, truth = callee.arguments(values[:-1]), values[-1]
+        return Case(args, truth, accept=exercise.accept(args, truth))
     args = _documented(function, callee.arguments(values))
 
     def result(arguments: dict[str, Any]) -> Any:

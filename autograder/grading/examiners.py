@@ -12,7 +12,7 @@ from autograder.grading.plain_tests import PlainTests, failure_output
 from autograder.grading.sanitize import Outputs, errors_in, safe_outputs
 from autograder.grading.session import Session
 from autograder.grading.steps import Rebuilt, Step
-from autograder.results import ExerciseResult
+from autograder.results import ExerciseResult, Measure
 from lecture_lib.judge.diagnosis import KNOWN
 from lecture_lib.judge.findings import with_finding
 from lecture_lib.judge.records import Suite, Verdict
@@ -87,6 +87,10 @@ class JudgingExaminer:
         result = ExerciseResult(
             verdict.status, verdict.points(points), points, verdict.message, verdict.cause
         )
+        result.measures = {
+            name: Measure(round(excess, 4), verdict.aspects[name])
+            for name, excess in verdict.excess.items()
+        }
         may_tell = self.sends_hidden and self._may_tell(verdict, session.heard_text)
         is_unexplained = verdict.status in FAILURES and not self._known(verdict)
         wants_line = is_unexplained and any(a.traced for a in self.visible.aspects)

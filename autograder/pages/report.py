@@ -16,6 +16,7 @@ from autograder.records.overview import Overview
 from autograder.records.reckoning import Line, days_late
 from autograder.records.standing import Standing
 from autograder.records.tasks import Task
+from autograder.results import Measure
 
 BINS = 10
 MISTAKES_SHOWN = 15
@@ -28,6 +29,19 @@ class TaskResults:
     mean: float | None  # once all are marked
     counts: Counter[str]
     unmarked: list[Standing]
+
+
+@dataclass
+class Comparison:
+    """The class's models on one kind of problem. Errors are those above the least possible."""
+
+    task: Task
+    kind: str
+    models: int
+    passed: int
+    best: float
+    median: float
+    worst: float
 
 
 def write_report(ledger: Ledger, overview: Overview, out: Path) -> None:
@@ -50,6 +64,7 @@ def write_report(ledger: Ledger, overview: Overview, out: Path) -> None:
         late={s.student for s in overview.handed_in if _is_late(ledger, s)},
         histogram=[histogram[index] for index in range(BINS)],
         results=[_task_results(task, scored) for task in tasks],
+        comparisons=[row for task in tasks for row in _comparisons(task, scored)],
         common_mistakes=common,
         rare_mistakes=mistakes[len(common) :],
         work_url=work_url,
@@ -90,6 +105,20 @@ def _task_results(task: Task, standings: list[Standing]) -> TaskResults:
         statistics.mean(line.score for line in lines) if lines and not counts["unmarked"] else None
     )
     return TaskResults(task, mean, counts, [s for s in standings if task in s.unmarked])
+
+
+def _comparisons(task: Task, standings: list[Standing]) -> list[Comparison]:
+    kinds: dict[str, list[Measure]] = {}
+    for standing in standings:
+        if exercise := _lines(standing)[task.key].exercise:
+            for kind, measure in exercise.measures.items():
+                kinds.setdefault(kind, []).append(measure)
+    rows = []
+    for kind, measures in kinds.items():
+        errors = [measure.excess for measure in measures]
+        spread = min(errors), statistics.median(errors), max(errors)
+        rows.append(Comparison(task, kind, len(errors), sum(m.passed for m in measures), *spread))
+    return rows
 
 
 def _is_blank(line: Line) -> bool:

@@ -29,6 +29,7 @@ class Tried:
     misshapen: bool = False  # right but for axes of length 1
     rough: bool = False  # right but for its last digits
     seen: dict[str, Any] = field(default_factory=dict)  # what its calls showed, if at fault
+    excess: float | None = None  # if it is judged by results: its error above the least possible
 
     @property
     def failure(self) -> str:

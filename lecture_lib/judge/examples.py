@@ -32,6 +32,13 @@ def example_text(suite: Suite, aspect: DrawnAspect, tried: Tried) -> str:
     )
 
 
+def excess_text(excess: dict[str, float]) -> str:
+    """In place of an example, for an answer that is judged by results."""
+    width = max(map(len, excess))
+    rows = (f"{name:>{width}}: {100 * value:4.1f}" for name, value in excess.items())
+    return "\n".join(["Your error above the least possible, in percentage points", *rows])
+
+
 def _show(value: Any) -> str:
     if isinstance(value, tuple):
         return ",\n".join(_show(part) for part in value)

@@ -154,6 +154,7 @@ class Suite:
     rough_tolerance: float = 0.0
     patience: float = 1.0  # seconds, after which the check takes a call to be endless
     stub_length: int = 1  # the statements that the handed-out function has
+    by_results: bool = False  # any method will do, and `accept` measures how good its result is
 
     @property
     def is_plain(self) -> bool:
@@ -221,6 +222,8 @@ class Verdict:
     cause: str = ""  # the message's gist, the same for everyone who made this mistake
     example: str = ""
     aspects: dict[str, bool] = field(default_factory=dict)
+    # If it is judged by results: each aspect's worst error, above the least possible.
+    excess: dict[str, float] = field(default_factory=dict)
     uses_sklearn: bool = False
     guesses: list[str] = field(default_factory=list)  # sentences that a proved repair makes idle
     places: list[Place] = field(default_factory=list)

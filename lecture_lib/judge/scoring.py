@@ -7,7 +7,7 @@ import numpy as np
 from lecture_lib.judge.answers import Answers
 from lecture_lib.judge.compare import as_numbers, same
 from lecture_lib.judge.diagnosis import Tried, diagnose, example_first, viewed
-from lecture_lib.judge.examples import example_text
+from lecture_lib.judge.examples import example_text, excess_text
 from lecture_lib.judge.loops import judge_calls
 from lecture_lib.judge.own_problems import MEASURED, for_key, read_key, takes_finite_differences
 from lecture_lib.judge.records import Case, Description, DrawnAspect, Outcome, Suite, Verdict, Watch
@@ -55,23 +55,28 @@ def _on_cases(
             return Verdict("unattempted", message=NOT_WRITTEN)
         # The first aspect is the ordinary inputs. Failing those, edge cases are right only by luck.
         tried = [first]
-        if all(a.right or a.rough for a in first):
+        if suite.by_results or all(a.right or a.rough for a in first):
             tried += [attempt(suite, aspect, answers) for aspect in suite.aspects[1:]]
         is_rough = all(a.right or a.rough for a in first) and any(a.rough for a in first)
         for each in (a for attempts in tried for a in attempts):
             each.rough &= is_rough
             each.right |= each.rough
-        verdict = Verdict("passed", uses_sklearn=described.uses_sklearn)
+        verdict = Verdict("passed", uses_sklearn=described.uses_sklearn and not suite.by_results)
         for aspect, attempts in zip(suite.aspects, tried):
             verdict.aspects[aspect.name] = all(a.right for a in attempts)
+            measured = [a.excess for a in attempts if a.excess is not None]
+            if len(measured) == len(attempts):
+                verdict.excess[aspect.name] = max(measured)
             if verdict.aspects[aspect.name]:
                 verdict.share += aspect.share
             elif not verdict.message:
                 found = diagnose(suite, aspect, attempts, answers, described)
                 verdict.message = " ".join([found.facts, *found.guesses])
                 verdict.cause, verdict.guesses = found.gist, found.guesses
-                if with_example:
+                if with_example and not suite.by_results:
                     verdict.example = example_text(suite, aspect, example_first(attempts)[0])
+    if with_example and verdict.message and verdict.excess:
+        verdict.example = excess_text(verdict.excess)
     if verdict.share and (blemish := _blemish(sum(tried, []), suite.is_plain)):
         verdict.share *= BLEMISH_KEEPS
         verdict.message = f"{verdict.message} {blemish}".strip()
@@ -80,7 +85,7 @@ def _on_cases(
         verdict.status = "partial" if verdict.share else "failed"
     else:
         verdict.share = 1.0
-    if described.uses_sklearn:
+    if verdict.uses_sklearn:
         verdict.message = f"{verdict.message} {SKLEARN_NOTE}".strip()
     return verdict
 
@@ -102,7 +107,8 @@ def assess(suite: Suite, watch: Watch, case: Case, outcome: Outcome) -> Tried:
     if outcome.error or outcome.value is None:
         return result
     if case.accept is not None:
-        result.complaint = _complaint(case, result.value)
+        found = _complaint(case, result.value)
+        result.excess, result.complaint = found if isinstance(found, tuple) else (None, found)
         result.right = not result.complaint
     elif "batches" in watch:  # where random batches lead is no evidence
         result.right = True
@@ -121,7 +127,7 @@ def assess(suite: Suite, watch: Watch, case: Case, outcome: Outcome) -> Tried:
     return result
 
 
-def _complaint(case: Case, value: Any) -> str:
+def _complaint(case: Case, value: Any) -> str | tuple[float, str]:
     assert case.accept is not None
     wrong_kind = "Your result is not of the kind or shape that the docstring describes."
     if not isinstance(case.expected, tuple) and as_numbers(case.expected) is None:
