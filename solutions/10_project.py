@@ -197,7 +197,7 @@ review("project_design")
 #
 # In assignment 3, a linear classifier on pixels was right on about 40% of CIFAR-10. **How far can you
 # get with better features?** Keep to the classifiers of this course, with no pretrained network and
-# no other images. 50% is a good start, 60% is strong, and 70% is possible in about a minute.
+# no other images. 50% is a good start, 60% is strong, and nearly 70% is possible in under a minute.
 
 # %% tags=["demo"]
 images = load_images()
@@ -250,7 +250,7 @@ class ImageClassifier:
             windows = np.lib.stride_tricks.sliding_window_view(block, (size, size), axis=(1, 2))
             P = windows[:, ::2, ::2].astype(np.float32, order="C").reshape(len(block), -1, 3 * size**2)
             P -= P.mean(axis=2, keepdims=True)
-            P /= np.sqrt(np.einsum("ijk,ijk->ij", P, P) / P.shape[2] + 10)[..., None]
+            P /= np.sqrt(np.einsum("ijk,ijk->ij", P, P) / P.shape[2] + 100)[..., None]
             return P
 
         # The filters are patches taken at random, compared after whitening.
@@ -263,7 +263,7 @@ class ImageClassifier:
         chosen = (rng.choice(sample, min(384, 16 + len(y) // 40)) - centre) @ whiten
         chosen /= np.linalg.norm(chosen, axis=1, keepdims=True)
         filters = (whiten @ chosen.T).astype(np.float32)
-        thresholds = centre @ filters + np.float32(0.5)
+        thresholds = centre @ filters
 
         # Each filter's response is averaged over 3 by 3 regions that overlap.
         bands = np.abs(np.linspace(0, 1, across) - np.array([[0.15], [0.5], [0.85]])) < 0.26
@@ -292,12 +292,20 @@ class ImageClassifier:
         covariance[np.diag_indices_from(covariance)] += shrinkage * covariance.diagonal().mean()
         self.features, self.W = features, np.linalg.solve(covariance, means.T)
         self.b = -np.sum(means.T * self.W, axis=0) / 2
+
+        # A mirrored cat is a cat, but a mirrored 2 is no 2. Let the training images say which holds.
+        as_given, mirrored = (
+            np.mean(np.argmax(features(images[:500, :, ::way]) @ self.W + self.b, axis=1) == y[:500])
+            for way in (1, -1)
+        )
+        self.ways = (1, -1) if mirrored > 0.8 * as_given else (1,)
         ### END SOLUTION
 
     def predict(self, images: np.ndarray) -> np.ndarray:
         """The label of each picture, as an array (len(images),)."""
         ### BEGIN SOLUTION
-        return np.argmax(self.features(images) @ self.W + self.b, axis=1)
+        scores = sum(self.features(images[:, :, ::way]) @ self.W + self.b for way in self.ways)
+        return scores.argmax(axis=1)
         ### END SOLUTION
 
 # %%
@@ -325,7 +333,21 @@ if ready(ImageClassifier):
 # A modest result that is honestly reported earns full points, and so does one on the digits.
 
 # %% [markdown] question="project_report" points=6
-# REPORT
+# I used a JPEG copy of CIFAR-10. I cut a 6 by 6 patch at every second pixel, remove its brightness and
+# contrast, and whiten it. Its dot products with 384 random training patches, clipped below at 0, are
+# averaged over 3 by 3 overlapping regions. Their square roots are the 3,456 features. They say which
+# edges and colours occur and roughly where, so a small shift hardly changes them. The classifier is
+# Gaussians with one shrunk covariance. I add the scores of each picture and its mirror image.
+#
+# I compared about a dozen designs, training on 10,000 images (with 266 filters) and validating on
+# 5,000 others. Pixels gave 37.2%, patches without whitening 58.7%, with whitening 65.1%, and with
+# mirroring too 66.5%. The standard error is 0.7 percentage points, so the last gain is the least sure.
+#
+# Trained on all 50,000 images, it is right on 69.5% of the test images, with a standard error of 0.5
+# points. I looked twice: an earlier design scored 67.9%, and I then went back to the validation images.
+#
+# Vehicles are easier than most animals. About one cat in six is called a dog, and one dog in six a
+# cat. Their fur gives similar patches, so next I would add features that see larger shapes.
 #
 # Marking:
 # - 1 point: describes the features and the classifier well enough to rebuild them.

@@ -41,7 +41,7 @@ def near_bayes(
     excess = float(error - (1 - posterior.max(axis=1).mean()))
     if excess <= allowed:
         return excess, ""
-    if uneven:
+    if uneven and excess > 2 * allowed:  # a near miss has some other cause
         return excess, says["scales"]
     counts = np.bincount(y)
     found = np.array([np.average(new == k, weights=posterior[:, k]) for k in classes])
