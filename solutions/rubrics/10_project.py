@@ -41,15 +41,16 @@ def near_bayes(
     excess = float(error - (1 - posterior.max(axis=1).mean()))
     if excess <= allowed:
         return excess, ""
-    if uneven and excess > 2 * allowed:  # a near miss has some other cause
+    training_error = np.mean([np.mean(old[y == k] != k) for k in classes])
+    # Is the training error nearer to the Bayes error, or to the error on new samples?
+    overfitted = training_error < error - excess / 2
+    if uneven and (excess > 2 * allowed or not overfitted):
         return excess, says["scales"]
     counts = np.bincount(y)
     found = np.array([np.average(new == k, weights=posterior[:, k]) for k in classes])
     if counts.max() > 5 * counts.min() and found[counts.argmin()] < found[counts.argmax()] - 0.2:
         return excess, says["rare"]
-    training_error = np.mean([np.mean(old[y == k] != k) for k in classes])
-    # Is the training error nearer to the Bayes error, or to the error on new samples?
-    return excess, says["overfitted" if training_error < error - excess / 2 else "simple"]
+    return excess, says["overfitted" if overfitted else "simple"]
 
 
 def within(allowed: float, args: dict[str, Any], truth: tuple[np.ndarray, np.ndarray]) -> Portable:
