@@ -19,7 +19,7 @@ from autograder.places import LIBRARY
 from lecture_lib.judge import codec
 from lecture_lib.stored_suites import read_lines
 
-FORMAT = 7  # raise it when the judge's records change, and every build draws the suites again
+FORMAT = 8  # raise it when the judge's records change, and every build draws the suites again
 # The fields that go on lines of their own.
 NUMBERS = [("aspects", "cases"), ("aspects", "right_values"), ("mistakes", "values")]
 ROUNDING = 1e-8  # relative; the last digits differ between machines

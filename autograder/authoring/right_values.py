@@ -22,7 +22,8 @@ SLOWEST_STYLE = 100  # times the reference's time
 
 
 def add_right_values(assignment: Assignment, suite: Suite) -> None:
-    if not (suite.form or suite.own):  # the reference solves only one key's problem
+    """Not where the reference is only one key's answer, or one method among many."""
+    if not (suite.form or suite.own or suite.by_results):
         with assignment.surroundings.entered():
             _record(assignment, suite)
 

@@ -6,6 +6,7 @@ import zipfile
 import pytest
 from support import ASSIGNMENTS, ROOT, run_course
 
+from autograder.authoring.answer_cells import SOLUTION
 from autograder.authoring.criteria import read_model_answer
 from autograder.course import Course
 
@@ -21,12 +22,13 @@ def secrets():
             code = [
                 line.partition("  #")[0] for line in assignment.solution_body(name).splitlines()
             ]
+            given = SOLUTION.sub("", assignment.answers[name].source)  # as a class's headings
             yield name, squeezed("".join(code))
             yield name, squeezed(assignment.solution_body(name))
             yield from (
                 (name, squeezed(line))
                 for line in code
-                if len(squeezed(line)) >= 40 and "import" not in line
+                if len(squeezed(line)) >= 40 and "import" not in line and line not in given
             )
         for cell in assignment.cells:
             if "question" in cell.metadata:

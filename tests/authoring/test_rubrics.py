@@ -25,7 +25,7 @@ def test_the_course_is_complete():
     mistakes = {
         m.says for a in ASSIGNMENTS.values() for e in a.exercises.values() for m in e.mistakes
     }
-    assert len(ASSIGNMENTS) >= 9
+    assert len(ASSIGNMENTS) == 11
     assert len(EXERCISES) >= 50 and len(QUESTIONS) >= 16 and len(mistakes) >= 140
 
 

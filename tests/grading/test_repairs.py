@@ -183,6 +183,7 @@ def test_random_damage_loses_no_answer_silently_and_no_test(name):
         for answer in filter(is_coded, solved(name)):
             title = answer.grade_id.removesuffix("_answer")
             # The last definition is the one that counts.
-            last = [code for code in code_run(book) if f"def {title}(" in code][-1]
+            heads = f"def {title}(", f"class {title}:"
+            last = [code for code in code_run(book) if any(head in code for head in heads)][-1]
             survives = answer.grade_id not in deleted and last.split() == answer.text.split()
             assert survives or any(title in line for line in book.concerns), (seed, title)
