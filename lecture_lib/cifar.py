@@ -8,6 +8,9 @@ from pathlib import Path
 
 import numpy as np
 
+from lecture_lib.downloads import DamagedCopy, Unavailable, data_folder, fetch, require_online
+
+TITLE = "CIFAR-10"
 HOME_PAGE = "https://www.cs.toronto.edu/~kriz/cifar.html"
 ARCHIVE = "cifar-10-binary.tar.gz"
 ARCHIVE_URL = f"https://www.cs.toronto.edu/~kriz/{ARCHIVE}"
@@ -23,21 +26,6 @@ PARQUET_SHA256 = {
 FOLDER = "cifar-10-batches-bin"
 BATCHES = [f"data_batch_{number}.bin" for number in range(1, 6)] + ["test_batch.bin"]
 BATCH_SHAPE = (10_000, 3073)  # a record is one label byte, then the red, green and blue planes
-
-
-class Unavailable(Exception):
-    """There is no copy here, and none could be downloaded."""
-
-
-class DamagedCopy(Exception):
-    """The copy on this computer is not whole."""
-
-
-def data_folder() -> Path:
-    import platformdirs
-
-    chosen = os.environ.get("COURSE_DATA") or platformdirs.user_cache_dir("classifier-course")
-    return Path(chosen).expanduser().absolute()
 
 
 def records() -> tuple[np.ndarray, np.ndarray]:
@@ -63,8 +51,8 @@ def _require_whole(folder: Path) -> None:
 def _install(folder: Path) -> None:
     """Work in a temporary folder and rename last, so that nothing partial stays in the cache."""
     archive = folder.with_name(ARCHIVE)
-    if not archive.exists() and os.environ.get("COURSE_OFFLINE", "0") not in ("", "0"):
-        raise Unavailable("Downloads are off (COURSE_OFFLINE is set).")
+    if not archive.exists():
+        require_online()
     folder.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder.parent) as temporary:
         staging = Path(temporary, FOLDER)
@@ -84,30 +72,16 @@ def _download(staging: Path) -> None:
     for url in ([mirror] if mirror else []) + [PARQUET_URL, ARCHIVE_URL]:
         try:
             if url == PARQUET_URL:
-                files = [_fetch(url + n, sha, staging.parent) for n, sha in PARQUET_SHA256.items()]
+                files = [
+                    fetch(TITLE, url + n, sha, staging.parent) for n, sha in PARQUET_SHA256.items()
+                ]
                 _convert_parquet(files, staging)
             else:
-                _extract(_fetch(url, ARCHIVE_SHA256, staging.parent), staging)
+                _extract(fetch(TITLE, url, ARCHIVE_SHA256, staging.parent), staging)
             return
         except (Unavailable, ImportError) as problem:
             problems.append(f"\n  {url}: {problem}")
     raise Unavailable("Every download failed:" + "".join(problems))
-
-
-def _fetch(url: str, sha256: str, folder: Path) -> Path:
-    import pooch
-
-    pooch.get_logger().setLevel("WARNING")
-    print(f"Downloading CIFAR-10 from {url}")
-    downloader = pooch.HTTPDownloader(progressbar=True, chunk_size=2**16, timeout=20)
-    try:
-        return Path(pooch.retrieve(url, sha256, path=folder, downloader=downloader))
-    except ValueError as error:
-        raise Unavailable(
-            "what arrived has the wrong checksum (an error page, or cut short)"
-        ) from error
-    except OSError as error:
-        raise Unavailable(f"the download failed or was cut off ({str(error)[:120]})") from error
 
 
 def _extract(archive: Path, staging: Path) -> None:
