@@ -817,7 +817,8 @@ if ready(count_words, tf_idf, confusion_counts, precision_recall, my_f_score_gra
     spam.plot_training(history)
 
 # %% [markdown]
-# As your smooth loss falls, the true F1 score climbs, though no step could see it.
+# The true F1 score ends far above where it began, though no step could see it. It need not rise at every
+# step: the smooth loss is only a stand-in for it.
 #
 # ## Recap
 #
