@@ -58,11 +58,11 @@ print(f"Memorising catches {sum(caught)} of the {len(caught)} spam messages in t
 # every digit into 0, so that all telephone numbers of one length become one word. Messages with the
 # same words are copies.
 
-# %%
+# %% tags=["demo"]
 def words_of(text: str) -> list[str]:
     return re.findall("[a-z0]+", re.sub("[0-9]", "0", text.lower()))
 
-# %% tags=["demo"]
+
 one_of_each = list({tuple(words_of(text)): i for i, text in enumerate(messages.texts)}.values())
 train_texts, y_train, test_texts, y_test = split(messages.texts[one_of_each], messages.labels[one_of_each])
 
