@@ -13,5 +13,5 @@ def review(question: str) -> None:
     if marker := os.environ.get(MARKER):
         pkgutil.resolve_name(marker)(question)
     else:
-        note = "In a class your instructor marks it. With `course lab` you can mark it yourself."
+        note = "In a class, this cell needs nothing from you. People who study alone get the model answer here."
         messages.show(messages.card(messages.GREY, "A person marks this answer", note))

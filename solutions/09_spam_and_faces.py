@@ -118,7 +118,7 @@ if ready(count_words):
     print(f"In the whole training matrix, {np.mean(word_counts()[0] == 0):.1%} of the entries are 0.")
 
 # %% [markdown]
-# A matrix that is nearly all zeros is **sparse**. SciPy's `csr_array` stores only the other entries,
+# A matrix that is mostly zeros is **sparse**. SciPy's `csr_array` stores only the other entries,
 # and we shall hand our vectors to the SVM in that form.
 #
 # Raw counts have two faults. A word such as "you" is everywhere and says little, yet it counts as much
@@ -176,8 +176,8 @@ if ready(count_words, tf_idf):
     spam.plot_words(known_words, spam_filter()[0].coef_[0])
 
 # %% [markdown]
-# Nobody told it that spam asks you to ring a long number or to text a short one. But what are "lt"
-# and "gt"? Many of the wanted messages had their numbers masked before publication, with a mark whose
+# Nobody told it that spam asks you to ring a long number or to text a short one. But with the real
+# messages, two odd words count against spam: what are "lt" and "gt"? Many of the wanted messages had their numbers masked before publication, with a mark whose
 # brackets became those two words. The filter has learnt how the data were collected, which will not help
 # it on your phone. Reading the weights is how you find such things out.
 #
@@ -539,7 +539,7 @@ check(box_overlap)
 
 # %% [markdown]
 # We train on the 200 patches and their mirror images, and search the astronaut's photograph, which no
-# training will use. Her face has been marked by hand. A window that scores above 0 and overlaps that
+# training will use. We have put a box round her face. A window that scores above 0 and overlaps that
 # mark by less than 0.2 is a false alarm.
 #
 # **Predict.** The SVM was right about nearly every patch. How many false alarms will it raise here?
@@ -696,7 +696,7 @@ if ready(sliding_windows, box_overlap, hard_negatives, suppress_overlaps):
     described, window_boxes = astronaut_windows()
     window_scores = mining()[0](described)
     overlap = box_overlap(faces.FACE, window_boxes)[np.argmax(window_scores)]
-    print(f"The strongest box overlaps the face marked by hand by {overlap:.2f}. Above 0.5 usually counts as found.")
+    print(f"The strongest box overlaps the box round her face by {overlap:.2f}. Above 0.5 usually counts as found.")
     slider(draw_detections, panels=2, threshold=np.arange(-0.5, 1.3, 0.25))
 
 # %% [markdown]
@@ -706,7 +706,7 @@ if ready(sliding_windows, box_overlap, hard_negatives, suppress_overlaps):
 # Put a JPEG or PNG file beside this notebook, and write its name below in quotes, as `"me.jpg"`. A face
 # should be at least an eighth as wide as the photograph is long. The file stays on your computer, but the
 # picture is saved in the notebook, so run the cell with `None` again before you hand in or share it. With
-# `None` you get a cat.
+# `None` you get a cat, on which every box is a false alarm: the detector knows only human faces.
 
 # %% tags=["demo"]
 PHOTO = None
@@ -718,7 +718,7 @@ if ready(sliding_windows, box_overlap, hard_negatives, suppress_overlaps):
     draw_found(*plots.panels(2), image, boxes[scores > 0], scores[scores > 0])
 
 # %% [markdown]
-# Here are four heads, each with its best window. A score below 0 means that no face is reported.
+# Here are four pictures of a head, each with its best window. A score below 0 means that no face is reported.
 
 # %% tags=["demo"]
 if ready(sliding_windows, hard_negatives):
@@ -836,7 +836,7 @@ if ready(count_words, tf_idf, confusion_counts, precision_recall, my_f_score_gra
 #
 # - [x] "Dog bites man" and "Man bites dog" :: A bag of words has no order.
 # - [ ] "Free prize" and "Free free prize" :: Scaling removes a row's length, but not its proportions.
-# - [ ] "Big prize" and "Large prize" :: Each word has its own column, whatever it means.
+# - [ ] "Big prize" and "Large prize" :: Each word of the vocabulary has its own column, whatever it means.
 #
 # You add 1 to every score. What happens to the whole ROC curve?
 #

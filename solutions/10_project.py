@@ -198,6 +198,7 @@ review("project_design")
 # In assignment 3, a linear classifier on pixels was right on about 40% of CIFAR-10. **How far can you
 # get with better features?** Keep to the classifiers of this course, with no pretrained network and
 # no other images. 50% is a good start, 60% is strong, and nearly 70% is possible in under a minute.
+# (Offline you get small digits, on which pixels alone score over 90%. Compare with that instead.)
 
 # %% tags=["demo"]
 images = load_images()
@@ -209,7 +210,8 @@ image_plots.samples(images)
 #
 # - [ ] Not at all :: It shows the same thing, but each value is now compared with another's.
 # - [ ] By under a tenth as much :: That holds only for a picture with hardly any edges.
-# - [x] By over a third as much :: Wherever there is an edge, light now lies on dark.
+# - [x] By over a third as much :: Wherever there is an edge, light now lies on dark. On the tiny
+#   offline digits, the move changes even more than the swap.
 
 # %% tags=["demo"]
 some = images.train_images[:500].astype(float)

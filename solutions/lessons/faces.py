@@ -15,7 +15,7 @@ from lecture_lib.plots import Axes
 
 SIDE, CELL, DIRECTIONS = 19, 3, 8
 LONGEST = 256
-FACE = np.array([43.0, 91, 85, 133])  # the astronaut's, marked by hand
+FACE = np.array([43.0, 91, 85, 133])  # the astronaut's, model-labelled
 FACELESS = ("coffee.png", "rocket.jpg", "coins.png", "motorcycle_left.png", "clock_motion.png")
 
 
