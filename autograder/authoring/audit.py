@@ -5,6 +5,7 @@ import itertools
 import math
 import re
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -20,7 +21,7 @@ from lecture_lib.judge.answers import LocalAnswers
 from lecture_lib.judge.compare import same
 from lecture_lib.judge.own_problems import for_key, parts_for
 from lecture_lib.judge.records import Suite, Verdict
-from lecture_lib.judge.scoring import judge
+from lecture_lib.judge.scoring import attempt, judge
 
 LAZY_BODIES = ("raise NotImplementedError()", "pass", "return 0", "return True", "return np.nan")
 
@@ -99,20 +100,21 @@ def suite_problems(assignment: Assignment, suite: Suite, shown: bool = True) -> 
             yield f"this mistake keeps {verdict.share:g}, not {mistake.keeps:g}: {mistake.says}"
 
 
-def _key_problems(assignment: Assignment, suite: Suite, keys: int) -> Iterator[str]:
-    assert suite.own
-    drawn = [parts_for(suite.own, f"key {number}") for number in range(keys)]
-    if len(set(map(repr, drawn))) < min(keys / 2, 50):
+def _key_problems(assignment: Assignment, suite: Suite, count: int) -> Iterator[str]:
+    own, worked = suite.own, LocalAnswers(assignment.reference)
+    assert own
+    keys = {repr(parts_for(own, key)): key for key in map(str, range(count))}.values()
+    if len(keys) < min(count / 2, 50):
         yield "too many keys pick the same loss"
-    for number, parts in enumerate(drawn):
-        key = f"key {number}"
-        if judge(suite, LocalAnswers(assignment.reference | {suite.own.key: key}), False).share:
+    for key in keys:
+        keyed, loss = for_key(suite, key), partial(own.loss, parts_for(own, key))
+        if all(tried.right for tried in attempt(keyed, keyed.aspects[0], worked)):
             yield "the worked answer earns points"
-        for case in for_key(suite, key).aspects[0].cases:
+        for case in keyed.aspects[0].cases:
             point, *rest = case.args.values()
-            coarse = numerical_gradient(lambda at: suite.own.loss(parts, at, *rest), point, 3e-6)  # type: ignore[union-attr]  # noqa: B023
+            coarse = numerical_gradient(lambda at, f=loss, rest=rest: f(at, *rest), point, 3e-6)  # type: ignore[misc]
             if not (np.isfinite(coarse).all() and same(coarse, case.expected, suite.tolerance / 4)):
-                yield "the measured gradient is unsteady: an input lies on a kink, or the loss is too steep or too flat"
+                yield "the measured gradient is unsteady: an input lies on or near a kink"
 
 
 def _memorising(visible: Suite, hidden: Suite) -> Iterator[str]:

@@ -36,10 +36,11 @@ WRITTEN = (
 
 
 def make_demo(folder: Path, size: int) -> tuple[Course, str]:
-    """A course with the first assignment, and the class's two files in it."""
+    """A course with the first assignment after the primer, and the class's two files in it."""
     if folder.exists() and any(folder.iterdir()):
         raise CourseError(f"{folder} is not empty. Name a new folder for the made-up class.")
-    assignment = find_assignments(PACKAGED / "solutions")[0].id
+    packaged = find_assignments(PACKAGED / "solutions")
+    assignment = next(each.id for each in packaged if not each.id.startswith("00"))
     course = init_course(folder, (assignment,))
     build_course(course, (assignment,))
     write_class(course, assignment, size)

@@ -6,6 +6,7 @@ The judge has only the loss. It measures the gradient, so there is no general so
 import hashlib
 import inspect
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -60,9 +61,13 @@ def for_key(suite: Suite, key: str) -> Suite:
 
 def takes_finite_differences(suite: Suite, answers: Answers) -> bool:
     args = list(suite.aspects[0].cases[0].args.values())
-    watcher = Portable(_sees_a_nudge.__name__, inspect.getsource(_sees_a_nudge), {})
-    seen = answers.call(suite.name, [args], watcher)[0].value
+    seen = answers.call(suite.name, [args], _watcher())[0].value
     return isinstance(seen, np.ndarray) and bool(seen.any())
+
+
+@cache
+def _watcher() -> Portable:
+    return Portable(_sees_a_nudge.__name__, inspect.getsource(_sees_a_nudge), {})
 
 
 def _sees_a_nudge(answer: Any, point: np.ndarray, *rest: Any) -> bool:

@@ -8,7 +8,7 @@ from typing import Any
 
 from lecture_lib.judge.records import Finding, Place, Suite
 from lecture_lib.judge.watchdog import Overdue, time_limit
-from lecture_lib.locate.bench import Bench, OutOfTime
+from lecture_lib.locate.bench import ENDLESS, Bench, OutOfTime
 from lecture_lib.locate.edits import applied
 from lecture_lib.locate.isolation import isolated
 from lecture_lib.locate.program import Program, Span, span_of
@@ -138,7 +138,9 @@ def _tell_values(
         places.append(place(span_of(unknown), UNKNOWN))
     if mended:
         places.append(place(span_of(mended), "Look at the value of this."))
-    if shown:
+    if shown and comparison.bench.example.outcome.error == ENDLESS:
+        places = [shown]  # a run that goes on too long has many values that no other has
+    elif shown:
         places = [*(other for other in places[:1] if other.line != shown.line), shown]
     finding.places, finding.proof = places, PROVED_BY_A_VALUE * bool(mended and not shown)
     if mended and not shown:
