@@ -13,6 +13,7 @@ from autograder.files import digest_of, write_atomically
 from autograder.places import PACKAGED
 from autograder.study.editions import steps_of
 from autograder.study.workspace import packaged_notebooks
+from autograder.wording import counted
 from lecture_lib import messages
 from lecture_lib.lab import PRIVATE
 from lecture_lib.liveness import when_stale
@@ -84,7 +85,9 @@ def _show_criteria(model: ModelAnswer, folder: Path, question: str, answer: str)
 
     keep.on_click(store)
     when_stale(retire, on_answers=False)
-    texts = [f"{criterion.points:g}: {criterion.text}" for criterion in model.criteria]
+    texts = [
+        f"{counted(criterion.points, 'point')}: {criterion.text}" for criterion in model.criteria
+    ]
     rows = [
         ipywidgets.HBox([box, ipywidgets.HTMLMath(messages.inline_html(text))])
         for box, text in zip(boxes, texts)

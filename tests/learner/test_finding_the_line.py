@@ -38,7 +38,8 @@ def said(namespace, code, capsys):
     return capsys.readouterr().out
 
 
-def test_each_kind_of_messy_answer_is_told_its_line_and_its_fault(tmp_path):
+def test_each_kind_of_messy_answer_is_told_its_line_and_its_fault(tmp_path, monkeypatch):
+    monkeypatch.setattr(checking, "SEARCH_SECONDS", 30)  # so that a busy machine finds the same
     for answer in read_answers(Path(__file__).with_name("messy_answers.toml"), tmp_path):
         verdict = examined(answer)
         text = verdict_bundle(answer["exercise"], verdict)["text/plain"]
