@@ -54,7 +54,7 @@ class Confinement:
     def __init__(self, scratch: Path, grants: Grants, user: str) -> None:
         self.user = pwd.getpwnam(user) if user else None
         # Under another user, file permissions can stand in for Landlock.
-        self.files = _file_rules(scratch, grants) if landlockpy.supported() or not user else None
+        self.files = _file_rules(scratch, grants) if has_landlock() or not user else None
         # This also finds the C library, which takes programs and files that a child is refused.
         if not seccompy.supported():
             raise OSError("this kernel has no seccomp filters")
@@ -71,6 +71,13 @@ class Confinement:
             self.files.restrict()
             self.files.close()
         self.calls.load()
+
+
+def has_landlock() -> bool:
+    try:
+        return landlockpy.supported()
+    except landlockpy.LandlockError:  # a container's own filter may forbid even the question
+        return False
 
 
 def die_with_parent() -> None:

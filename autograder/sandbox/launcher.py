@@ -32,9 +32,7 @@ class Policy:
     limits: Limits = Limits()
     confined: bool = True
     user: str = ""  # run as this user; needs root
-    private: tuple[
-        str, ...
-    ] = ()  # folders to keep unreadable even if a library's folder holds them
+    private: tuple[str, ...] = ()  # folders to keep unreadable, even inside a library's
     modules: tuple[str, ...] = ()  # to import before the fork
     draws: bool = False
     lessons: tuple[tuple[str, bytes], ...] = ()  # the name and content of each file
@@ -43,9 +41,9 @@ class Policy:
 def can_confine() -> bool:
     if sys.platform != "linux":
         return False
-    import landlockpy
+    from autograder.sandbox.confinement import has_landlock
 
-    return landlockpy.supported()
+    return has_landlock()
 
 
 def require_confinement(policy: Policy) -> None:
@@ -56,7 +54,8 @@ def require_confinement(policy: Policy) -> None:
             raise CourseError("--as-user needs root, and the name of a user other than root.")
     elif policy.confined and not can_confine():
         raise CourseError(
-            "Student code cannot be confined here: that needs Linux 5.13 or later with Landlock. "
+            "Student code cannot be confined here: that needs Linux 5.13 or later with Landlock, "
+            "which some containers forbid. With --ssh HOST it is graded on such a machine. "
             "With --unconfined it runs with all your rights, and can read the solutions."
         )
 
@@ -113,6 +112,8 @@ class Launcher:
             raise CourseError(
                 "The process for student code could not be started and confined."
             ) from stop
+        if not self._warm:
+            process.watch_memory()
         return process
 
     def granted(self) -> list[Path]:

@@ -1,6 +1,7 @@
 """The trusted end of the pipe: one untrusted process, watched against its limits."""
 
 import contextlib
+import math
 import os
 import threading
 from collections.abc import Callable
@@ -33,8 +34,9 @@ class Process:
         limit = int((12 * limits.output_mb + 4) * MEGABYTE)
         self.channel = Channel(reader, writer, trusted_peer=False, limit=limit)
         self.limits, self.scratch, self._end = limits, scratch, end
-        self._system = psutil.Process(pid)
+        self._system, self._started_pid = psutil.Process(pid), pid
         self._given_bytes = _disk_use(scratch, pid)
+        self._most_resident = math.inf
         self._stop: Stopped | None = None
         self._waiting = False
         self._closed = threading.Event()
@@ -44,8 +46,13 @@ class Process:
 
     def begin(self, import_from_scratch: bool) -> None:
         pid = self.request("begin", int(self.limits.output_mb * MEGABYTE), import_from_scratch)
-        if pid != self._system.pid:  # on Windows, a venv's python.exe starts the real one
+        if pid != self._started_pid:  # on Windows, a venv's python.exe starts the real one
             self._system = psutil.Process(pid)
+            self.allow(STARTUP_SECONDS)
+
+    def watch_memory(self) -> None:
+        """For where the system itself sets no limit."""
+        self._most_resident = self._system.memory_info().rss + self.limits.memory_mb * MEGABYTE
 
     @property
     def alive(self) -> bool:
@@ -80,6 +87,10 @@ class Process:
             return
         self._closed.set()
         self._watcher.join()
+        if self._system.pid != self._started_pid:
+            with contextlib.suppress(psutil.Error):
+                self._system.kill()
+                self._system.wait()  # or it would still hold its files in the scratch folder
         self._end()
         for stream in (self.channel.reader, self.channel.writer):
             with contextlib.suppress(OSError):
@@ -108,6 +119,8 @@ class Process:
                 self._asleep += POLL_SECONDS
         if self.seconds_used() > seconds or self._waited > WALL_FACTOR * seconds:
             return Stopped(f"did not finish within {seconds:g} s", timed_out=True)
+        if self._system.memory_info().rss > self._most_resident:
+            return Stopped(f"used more than {self.limits.memory_mb:g} MB of memory")
         written = _disk_use(self.scratch, self._system.pid) - self._given_bytes
         if written > self.limits.scratch_mb * MEGABYTE:
             return Stopped(f"wrote more than {self.limits.scratch_mb:g} MB of files")

@@ -43,10 +43,7 @@ def _policy() -> Policy:
 @cache
 def _job(name: str, catalogue: bool) -> Job:
     launcher_for(_policy())  # it warms up while the inputs are drawn
-    job = Job(
-        name, [template for template in _templates() if template.name == name], policy=_policy()
-    )
-    job.files = packaged_data(name)
+    job = Job(name, [], packaged_data(name))
     job.add_judge(Assignment(PACKAGED / "solutions" / f"{name}.py"), SEED, catalogue, secret=False)
     return job
 
@@ -83,5 +80,5 @@ def grade_own(path: Path, score_only: bool = False) -> OwnWork:
     intake = take_in(alone, [template], limits)
     code = "\n".join(c.source for c in found.cells if c.kind == "code" and c.text in found.answers)
     add_files(intake, intake.data | files_near(path, code, limits), [template])
-    job = replace(_job(name, catalogue=not score_only), templates=[template])
+    job = replace(_job(name, catalogue=not score_only), templates=[template], policy=_policy())
     return replace(work, result=grade_intake(job, intake).result)

@@ -1,5 +1,6 @@
 """`course lab`, `check`, `status` and `solution`."""
 
+import errno
 import json
 import os
 import tarfile
@@ -85,6 +86,18 @@ def test_check_works_where_there_is_no_fork(monkeypatch):
     monkeypatch.setattr(launcher, "CAN_FORK", False)
     nbformat.write(submission(A, answers={"sigmoid": "import os\nos._exit(1)"}), "a.ipynb")
     assert "17 of 19" in run_course("check", "a.ipynb", expect=1)
+
+
+def test_check_works_where_the_question_for_landlock_is_forbidden(monkeypatch):
+    landlockpy = pytest.importorskip("landlockpy")
+
+    def forbidden():
+        raise landlockpy.LandlockError(errno.EPERM, "Operation not permitted")
+
+    monkeypatch.setattr(landlockpy, "abi_version", forbidden)
+    assert not launcher.can_confine()
+    nbformat.write(submission(A), "a.ipynb")
+    assert "19 of 19" in run_course("check", "a.ipynb")
 
 
 def test_progress_counts_no_banana_and_links_to_the_next_step(tmp_path, started):
