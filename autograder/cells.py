@@ -3,7 +3,7 @@
 import json
 import re
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
 
 CONFLICT = re.compile(r"^<{7} .*$", re.MULTILINE)
@@ -12,6 +12,8 @@ CACHED_CELLS = 2**14  # or a notebook of the largest size would push out its own
 
 @dataclass
 class Cell:
+    """Its metadata is read once, so a cell with other metadata is made with `replace`."""
+
     kind: str  # code, markdown or raw
     source: str
     id: str = ""
@@ -19,11 +21,11 @@ class Cell:
     outputs: list[Any] = field(default_factory=list)
     attachments: dict[str, Any] = field(default_factory=dict)
 
-    @property
+    @cached_property
     def roles(self) -> dict[str, Any]:
         return _typed(self.metadata.get("nbgrader"), dict)
 
-    @property
+    @cached_property
     def grade_id(self) -> str:
         return _typed(self.roles.get("grade_id"), str)
 
@@ -34,21 +36,21 @@ class Cell:
 
     # What follows is meaningful only for the instructor's cells.
 
-    @property
+    @cached_property
     def is_answer(self) -> bool:
         return bool(self.roles.get("solution"))
 
-    @property
+    @cached_property
     def is_test(self) -> bool:
         return self.kind == "code" and bool(self.roles.get("grade")) and not self.is_answer
 
-    @property
+    @cached_property
     def is_locked(self) -> bool:
         return not self.is_answer and any(
             self.roles.get(key) for key in ("grade", "locked", "task")
         )
 
-    @property
+    @cached_property
     def is_demo(self) -> bool:
         return "demo" in self.metadata.get("tags", []) and not (self.is_answer or self.is_test)
 
@@ -103,6 +105,8 @@ def _cell(raw: dict[str, Any]) -> Cell:
 
 def joined(text: Any) -> str:
     """Notebook text is a string or a list of them. Lone surrogates cannot be written out again."""
+    if isinstance(text, str) and text.isascii():
+        return text
     parts = text if isinstance(text, list) else [text]
     return (
         "".join(part for part in parts if isinstance(part, str)).encode(errors="replace").decode()

@@ -8,8 +8,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from IPython.core.inputtransformer2 import TransformerManager
-
 from autograder.cells import CACHED_CELLS
 
 MAX_SOURCE = 100_000  # longer cells are run, not analysed
@@ -41,7 +39,7 @@ def parse(source: str) -> ast.Module | None:
     """The cell as Python, with magics as calls. None if it does not parse."""
     if len(source) > MAX_SOURCE:
         return None
-    for translate in (str, TransformerManager().transform_cell):
+    for translate in (str, _without_magics):
         try:
             with warnings.catch_warnings(action="ignore"):
                 return ast.parse(translate(unwrapped(source)))
@@ -50,13 +48,26 @@ def parse(source: str) -> ast.Module | None:
     return None
 
 
+def _without_magics(source: str) -> str:
+    from IPython.core.inputtransformer2 import TransformerManager
+
+    return TransformerManager().transform_cell(source)
+
+
+def _symbols(source: str, tree: ast.Module) -> symtable.SymbolTable:
+    with warnings.catch_warnings(action="ignore"):
+        try:
+            return symtable.symtable(source, "cell", "exec")
+        except SyntaxError:  # it holds a magic
+            return symtable.symtable(ast.unparse(tree), "cell", "exec")
+
+
 @lru_cache(maxsize=CACHED_CELLS)
 def names_in(source: str) -> Names:
     if (tree := parse(source)) is None:
         return Names(opaque=len(source) > MAX_SOURCE)
     try:
-        with warnings.catch_warnings(action="ignore"):
-            top = symtable.symtable(ast.unparse(tree), "cell", "exec")
+        top = _symbols(source, tree)
     except (SyntaxError, RecursionError, ValueError):
         return Names(opaque=True)
     names = Names()
@@ -71,12 +82,13 @@ def names_in(source: str) -> Names:
                 names.imports.add(name)
             elif symbol.is_assigned():
                 (names.functions if symbol.is_namespace() else names.data).add(name)
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Attribute | ast.Subscript) and not isinstance(node.ctx, ast.Load):
-            names.data |= {_base(node)} & names.reads
-        elif isinstance(node, ast.AugAssign):
-            names.reads |= {_base(node.target)} & names.data
-        names.opaque |= isinstance(node, ast.alias) and node.name == "*"
+    for statement in _statements_in(tree):
+        for node in _targets(statement):
+            if isinstance(node, ast.Attribute | ast.Subscript):
+                names.data |= {_base(node)} & names.reads
+        if isinstance(statement, ast.AugAssign):
+            names.reads |= {_base(statement.target)} & names.data
+        names.opaque |= isinstance(statement, ast.ImportFrom) and statement.names[0].name == "*"
     names.opaque |= bool(names.reads & DYNAMIC) or bool(
         re.search(r"^\s*%(run|time |%writefile|%file)", source, re.M)
     )
@@ -87,6 +99,28 @@ def _scopes(scope: symtable.SymbolTable) -> Iterator[symtable.SymbolTable]:
     yield scope
     for child in scope.get_children():
         yield from _scopes(child)
+
+
+def _statements_in(node: ast.AST) -> Iterator[ast.AST]:
+    """At any depth. It is far quicker than a walk through every expression."""
+    for block in ("body", "orelse", "finalbody", "handlers", "cases", "items"):
+        for statement in getattr(node, block, ()):
+            yield statement
+            yield from _statements_in(statement)
+
+
+def _targets(node: ast.AST) -> Iterator[ast.AST]:
+    """What a statement assigns to or deletes."""
+    pending = [*getattr(node, "targets", ())]
+    pending += [getattr(node, field, None) for field in ("target", "optional_vars")]
+    while pending:
+        match pending.pop():
+            case ast.Tuple(elts=parts) | ast.List(elts=parts):
+                pending += parts
+            case ast.Starred(value=part):
+                pending.append(part)
+            case ast.AST() as target:
+                yield target
 
 
 def _base(node: ast.expr) -> str:
@@ -132,7 +166,7 @@ def _is_a(statement: str, kinds: tuple[type, ...]) -> bool:
 def imported_modules(source: str, package: str = "") -> list[str]:
     """Relative imports count only if the `package` that holds the source is given."""
     modules = []
-    for node in ast.walk(parse(source) or ast.Pass()):
+    for node in _statements_in(parse(source) or ast.Pass()):
         if isinstance(node, ast.Import):
             modules += [alias.name for alias in node.names]
         elif isinstance(node, ast.ImportFrom) and (package or not node.level):

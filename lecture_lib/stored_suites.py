@@ -30,4 +30,4 @@ def read_suite(name: str) -> Suite:
     path, outline = outlines()[name]
     lines = read_lines(path.with_suffix(".cases"), name)
     builders = {**codec.TRUSTED, "line": lambda key: codec.loads(lines[key])}
-    return codec.loads(json.dumps(outline), builders)
+    return codec.reader(builders)(json.dumps(outline))

@@ -26,15 +26,15 @@ def find_module(module: str, solutions: Path) -> tuple[str, Path] | None:
     return None
 
 
-def library_files(code: Iterable[str], solutions: Path) -> dict[str, bytes]:
-    """By their names in a bundle."""
+def library_files(code: Iterable[str], solutions: Path, within: str = "") -> dict[str, bytes]:
+    """By their names in a bundle. Only modules whose names begin with `within` are followed."""
     waiting = [
         f"{LIBRARY.name}.lab",
         *(module for source in code for module in imported_modules(source)),
     ]
     seen, files = {""}, {}
     while waiting:
-        if (module := waiting.pop()) in seen:
+        if (module := waiting.pop()) in seen or not module.startswith(within):
             continue
         seen.add(module)
         waiting.append(module.rpartition(".")[0])
@@ -50,6 +50,5 @@ def lessons_used(code: Iterable[str], solutions: Path) -> dict[str, bytes]:
     """By their names in `lessons/`."""
     return {
         name.removeprefix(LESSONS_FOLDER): content
-        for name, content in library_files(code, solutions).items()
-        if name.startswith(LESSONS_FOLDER) and name != f"{LESSONS_FOLDER}__init__.py"
+        for name, content in library_files(code, solutions, within=LESSONS).items()
     }

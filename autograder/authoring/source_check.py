@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 from pathlib import Path
 
-import jupytext
 from nbformat import NotebookNode, ValidationError
 
 from autograder.authoring.answer_cells import STARTER, read_answer_cell
@@ -68,6 +67,8 @@ def read_source(path: Path) -> list[NotebookNode]:
 
 
 def _cells(text: str) -> list[NotebookNode]:
+    import jupytext  # it brings a Jupyter server with it
+
     return jupytext.reads(text, fmt="py:percent").cells
 
 

@@ -1,5 +1,6 @@
 """The `course` command. Each command imports what it needs when it runs, so `--help` is quick."""
 
+import gc
 import os
 import sysconfig
 from typing import Any
@@ -37,6 +38,7 @@ class Commands(click.Group):
 @click.version_option(package_name="classifier-course")
 def main() -> None:
     """Study, teach and grade the course on linear and kernel classifiers."""
+    gc.set_threshold(50_000)  # or a tenth of the start-up goes on searching the imports for rubbish
     # nbgrader runs `alembic` by name, and the start page `course`, even if no venv is activated.
     scripts, path = sysconfig.get_path("scripts"), os.environ.get("PATH", "")
     if scripts not in path.split(os.pathsep)[:1]:

@@ -9,8 +9,8 @@ from autograder.grading.companions import (
     earlier_names,
     is_named_in,
 )
-from autograder.grading.job import Template
 from autograder.grading.rebuild import rebuild
+from autograder.grading.template import Template
 from autograder.names import names_in
 
 LIKELY = 0.3  # the share of an assignment's text or functions by which it is recognised

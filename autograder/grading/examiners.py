@@ -13,6 +13,7 @@ from autograder.grading.sanitize import Outputs, errors_in, safe_outputs
 from autograder.grading.session import Session
 from autograder.grading.steps import Rebuilt, Step
 from autograder.results import ExerciseResult, Measure
+from lecture_lib.judge import codec
 from lecture_lib.judge.diagnosis import KNOWN
 from lecture_lib.judge.findings import with_finding
 from lecture_lib.judge.records import Suite, Verdict
@@ -65,7 +66,7 @@ def examiners_for(book: Rebuilt, job: Job) -> dict[Step, Examiner]:
         if not (suite := job.suites.get(test.grade_id)):
             return PlainExaminer(test, plain)
         kind = (KeyExaminer if suite.own else StatedExaminer) if suite.form else JudgingExaminer
-        return kind(test, suite, job.visible_suites[suite.name])
+        return kind(test, suite, job.visible_suites[suite.name], job.packed_suites)
 
     return {step: examiner(step) for step in book.steps if step.is_test}
 
@@ -75,6 +76,7 @@ class JudgingExaminer:
     test: Step
     suite: Suite
     visible: Suite
+    packed: dict[str, str]
     sends_hidden = True
     needs_every_cell = False
     reports_own_errors = True
@@ -124,7 +126,7 @@ class JudgingExaminer:
             verdict = self._only_on_hidden_inputs(trial)
         elif trial.wants_line and self._stands_alone(trial, session):
             verdict = with_finding(
-                verdict, session.locate(self.visible, verdict.status == "timeout")
+                verdict, session.locate(self._packed(), verdict.status == "timeout")
             )
         message, known = verdict.message, self._known(trial.verdict)
         if known and known not in message:
@@ -137,6 +139,11 @@ class JudgingExaminer:
             conclusion=verdict.conclusion,
         )
         return replace(trial, result=told)
+
+    def _packed(self) -> str:
+        if self.suite.name not in self.packed:
+            self.packed[self.suite.name] = codec.dumps(replace(self.visible, mistakes=[], hints=[]))
+        return self.packed[self.suite.name]
 
     def _only_on_hidden_inputs(self, trial: Trial) -> Verdict:
         failed = [a for a in self.suite.aspects if not trial.verdict.aspects.get(a.name, True)][:1]

@@ -11,6 +11,7 @@ from autograder.grading.disclosure import disclose
 from autograder.grading.examiners import Trial, examiners_for
 from autograder.grading.failures import explain_losses
 from autograder.grading.job import Job
+from autograder.grading.reference import Reference
 from autograder.grading.running import Run, Stop
 from autograder.grading.sanitize import Outputs
 from autograder.grading.session import Session
@@ -18,14 +19,13 @@ from autograder.grading.skip_cells import Dependencies
 from autograder.grading.steps import Rebuilt, Step
 from autograder.grading.trials import Trials
 from autograder.results import ExerciseResult
-from autograder.sandbox.launcher import Launcher
 
 
 @dataclass
 class Examination:
     job: Job
     book: Rebuilt
-    launcher: Launcher
+    reference: Reference
     files: dict[str, bytes]
     results: dict[Step, ExerciseResult] = field(default_factory=dict)
     outputs: dict[Step, Outputs] = field(default_factory=dict)
@@ -94,5 +94,6 @@ class Examination:
 
     @contextmanager
     def _run(self) -> Iterator[Run]:
-        with closing(Session(self.launcher, self.files, self.job.reference_cells)) as session:
+        self.reference.make_ready(reads_files=bool(self.job.files))
+        with closing(Session(self.reference, self.files)) as session:
             yield Run(session, bool(self.job.suites), self.stops)

@@ -1,7 +1,7 @@
 """Recognising the cells of an edition that was handed out before the assignment was changed."""
 
 from autograder.cells import Cell
-from autograder.grading.job import Template
+from autograder.grading.template import Template
 
 
 def former_cells(submitted: list[Cell], template: Template) -> dict[int, Cell]:

@@ -15,7 +15,7 @@ from autograder.grading.companions import (
     writable,
 )
 from autograder.grading.copies import Found, choose, compare
-from autograder.grading.job import Template
+from autograder.grading.template import Template
 from autograder.settings import MEGABYTE, Limits
 
 CLUTTER = {"__MACOSX", "__pycache__", "lecture_lib"}

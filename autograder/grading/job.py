@@ -1,13 +1,12 @@
 """All that grading an assignment needs from the course, as one value that workers can be sent."""
 
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 
 from autograder.authoring.assignment import Assignment
 from autograder.authoring.right_values import add_right_values
 from autograder.authoring.suites import VISIBLE_SEED, draw_suites
-from autograder.cells import Cell
-from autograder.names import imported_modules, names_in
+from autograder.grading.template import Template
+from autograder.names import imported_modules
 from autograder.sandbox.launcher import Policy
 from lecture_lib.judge.records import Suite
 
@@ -23,30 +22,6 @@ DEMO_MODULES = ("ipywidgets", "PIL.PngImagePlugin", "sklearn.datasets", "sklearn
 
 
 @dataclass
-class Template:
-    """A notebook as it was released, and its locked cells as the instructor wrote them."""
-
-    name: str
-    cells: list[Cell]
-    hidden: dict[str, str] = field(default_factory=dict)
-    checksums: dict[str, str] = field(default_factory=dict)
-    earlier: list[Cell] = field(default_factory=list)  # handed out before, since changed or dropped
-
-    @cached_property
-    def tests(self) -> list[Cell]:
-        return [cell for cell in self.cells if cell.is_test]
-
-    @cached_property
-    def answer_names(self) -> set[str]:
-        """The functions that the answer cells ask for."""
-        stubs = (cell for cell in self.cells if cell.is_answer and cell.kind == "code")
-        return {name for stub in stubs for name in names_in(stub.source).functions}
-
-    def full_source(self, cell: Cell) -> str:
-        return self.hidden.get(cell.grade_id, cell.source)
-
-
-@dataclass
 class Job:
     assignment: str
     templates: list[Template]
@@ -57,6 +32,8 @@ class Job:
     policy: Policy = Policy()
     full: bool = False
     visible_suites: dict[str, Suite] = field(default_factory=dict)  # their inputs are no secret
+    packed_suites: dict[str, str] = field(default_factory=dict)  # those, once they have been sent
+    answer_modules: list[str] = field(default_factory=list)  # which the rubric's answers import
     lessons: dict[str, bytes] = field(default_factory=dict)  # by their names in lessons/
 
     @property
@@ -68,6 +45,12 @@ class Job:
     ) -> None:
         self.suites = self.visible_suites = draw_suites(authored, seed, catalogue)
         self.reference_cells = authored.reference_cells
+        self.answer_modules = [
+            module
+            for name, exercise in authored.exercises.items()
+            for body in exercise.right
+            for module in imported_modules(authored.answer_cell(name, body))
+        ]
         if secret:
             # Mistakes that are known by a sign hold on any inputs, and cost nothing to draw.
             self.visible_suites = {
@@ -87,4 +70,4 @@ class Job:
         code = (cell for t in self.templates for cell in t.cells if cell.kind == "code")
         named = [m for c in code if self.full or not c.is_demo for m in imported_modules(c.source)]
         extra = (*ANSWER_MODULES, *(DEMO_MODULES if self.full else ())) if self.suites else ()
-        return tuple(dict.fromkeys([*named, *extra]))
+        return tuple(dict.fromkeys([*named, *self.answer_modules, *extra]))

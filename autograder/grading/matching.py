@@ -8,7 +8,7 @@ from dataclasses import replace
 from autograder.cells import Cell
 from autograder.grading.differences import added_lines
 from autograder.grading.former_cells import is_dropped
-from autograder.grading.job import Template
+from autograder.grading.template import Template
 from autograder.names import names_in
 
 Matches = dict[int, int]  # from a submitted cell's position to the instructor's

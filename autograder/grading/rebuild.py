@@ -5,10 +5,10 @@ from dataclasses import replace
 from autograder.cells import Cell
 from autograder.grading.differences import added_code
 from autograder.grading.former_cells import former_cells, versions
-from autograder.grading.job import Template
 from autograder.grading.matching import defines, match_cells
 from autograder.grading.steps import Rebuilt, Step
 from autograder.grading.stray_answers import FENCE, find_code_answer, find_written_answer
+from autograder.grading.template import Template
 from autograder.names import compiles
 
 

@@ -1,8 +1,7 @@
 """A student's notebook, alive in an untrusted process that is restarted when it has to be."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -11,11 +10,11 @@ import numpy as np
 
 from autograder.cells import joined
 from autograder.errors import CourseError, Stopped
+from autograder.grading.reference import Reference
 from autograder.grading.sanitize import Outputs, safe_outputs
-from autograder.sandbox.launcher import Launcher
-from autograder.sandbox.process import STARTUP_SECONDS, Process
+from autograder.sandbox.process import Process
 from lecture_lib.judge.answers import ERROR_LIMIT, PRINT_LIMIT
-from lecture_lib.judge.records import Description, Finding, Outcome, Portable, Suite
+from lecture_lib.judge.records import Description, Finding, Outcome, Portable
 from lecture_lib.judge.structures import plain
 
 LOCATE_SECONDS = 0.1
@@ -23,47 +22,19 @@ AFTER_A_TIMEOUT = 0.5  # seconds, which is little beside those that it has had
 FINDING_LIMIT = 6000  # characters
 
 
-class Reference:
-    """The reference answers, lent from a confined process of their own.
-
-    The student's process never holds their code, and the grader never runs them on a student's
-    arguments.
-    """
-
-    def __init__(self, launcher: Launcher, cells: list[str]) -> None:
-        self.launcher, self.cells = launcher, cells
-        self.process: Process | None = None
-        self.functions: dict[str, Callable[..., Any]] = {}
-
-    def call(self, name: str, /, *args: Any, **kwargs: Any) -> Any:
-        if not (self.process and self.process.alive):
-            self.close()
-            self.process = self.launcher.start(import_from_scratch=False)
-            self.process.allow(STARTUP_SECONDS)
-            self.process.request("run", "\n".join(self.cells), False)
-        if name not in self.functions:
-            self.functions[name] = self.process.request("fetch", name)
-        self.process.allow(self.launcher.policy.limits.exercise_seconds)
-        return self.process.guarded(self.functions[name], *args, **kwargs)
-
-    def close(self) -> None:
-        if self.process:
-            self.process.close()
-        self.process, self.functions = None, {}
-
-
 class Session:
-    def __init__(
-        self, launcher: Launcher, files: dict[str, bytes], reference_cells: list[str]
-    ) -> None:
-        self.launcher, self.files = launcher, files
-        self.limits = launcher.policy.limits
-        self.reference = Reference(launcher, reference_cells)
-        self.seconds_used = 0.0
+    def __init__(self, reference: Reference, files: dict[str, bytes]) -> None:
+        self.launcher, self.reference, self.files = reference.launcher, reference, files
+        self.limits = self.launcher.policy.limits
+        self._earlier_seconds = 0.0  # of the processes that have ended
         self.heard_text = False  # whether the judge has been given any that the process chose
         self._process: Process | None = None
         self._described: dict[str, Description] = {}  # true until the process does anything else
         self._history: list[tuple[float, str, tuple[Any, ...]]] = []
+
+    @property
+    def seconds_used(self) -> float:
+        return self._earlier_seconds + (self._process.seconds_used if self._process else 0)
 
     def run(self, seconds: float, method: str, *args: Any) -> Outputs:
         """Run a cell. One that raises `Stopped` is left out when the notebook is run again."""
@@ -122,14 +93,12 @@ class Session:
         )
         return outcomes
 
-    def locate(self, visible: Suite, timed_out: bool) -> Finding:
+    def locate(self, packed_suite: str, timed_out: bool) -> Finding:
         """Only for a process that has seen no secret: all that it says is shown."""
         self._allow(self.limits.exercise_seconds)
         seconds = AFTER_A_TIMEOUT if timed_out else LOCATE_SECONDS
         try:
-            found = self._request(
-                "locate", replace(visible, mistakes=[], hints=[]), seconds, timed_out
-            )
+            found = self._request("locate", packed_suite, seconds, timed_out)
             return msgspec.convert(found, Finding) if len(str(found)) < FINDING_LIMIT else Finding()
         except (Stopped, msgspec.ValidationError):
             return Finding()
@@ -147,15 +116,14 @@ class Session:
                     self._request("borrow", {})
 
     def close(self) -> None:
-        self.reference.close()
         if self._process:
             self._process.close()
+            self._earlier_seconds += self._process.seconds_used
         self._process = None
 
     def _allow(self, seconds: float) -> None:
         while not (self._process and self._process.alive):
             self._restart()
-        self.seconds_used += self._process.seconds_used()
         self._process.allow(seconds)
 
     def _restart(self) -> None:
@@ -163,7 +131,6 @@ class Session:
         self.launcher.stock(self.files)
         self._process = self.launcher.start(import_from_scratch=True)
         for position, (seconds, method, args) in enumerate(self._history):
-            self.seconds_used += self._process.seconds_used()
             self._process.allow(seconds)
             try:
                 self._request(method, *args)
@@ -177,7 +144,7 @@ class Session:
         try:
             return self._process.request(method, *args)
         except Stopped:
-            self.seconds_used += self.limits.exercise_seconds
+            self._earlier_seconds += self.limits.exercise_seconds
             raise
         except CourseError:
             raise

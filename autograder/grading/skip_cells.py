@@ -5,7 +5,7 @@ from functools import cached_property
 
 from autograder.grading.examiners import Examiner
 from autograder.grading.steps import Rebuilt, Step
-from autograder.names import Names, names_in, statements
+from autograder.names import Names, names_in, parse, statements
 
 
 class Dependencies:
@@ -56,7 +56,9 @@ class Dependencies:
     def _made_from(self) -> dict[str, set[str]]:
         reads: dict[str, set[str]] = defaultdict(set)
         for step in (step for step in self.code if step.is_own):
-            for names in map(names_in, statements(step.cell.source)):
+            source, tree = step.cell.source, parse(step.cell.source)
+            is_one = tree is not None and len(tree.body) == 1
+            for names in map(names_in, [source] if is_one else statements(source)):
                 for name in names.binds:
                     reads[name] |= names.reads
         return reads

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from autograder.cells import Cell
-from autograder.grading.job import Template
+from autograder.grading.template import Template
 
 
 @dataclass(eq=False)

@@ -4,6 +4,7 @@ import json
 import threading
 import traceback
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 from typing import Any
@@ -14,6 +15,7 @@ from autograder.grading.examining import Examination
 from autograder.grading.intake import Intake, Upload, is_notebook_name, take_in
 from autograder.grading.job import Job
 from autograder.grading.rebuild import rebuild
+from autograder.grading.reference import Reference
 from autograder.grading.sanitize import AS_WRITTEN, note, safe_bundle, safe_markdown, safe_outputs
 from autograder.grading.steps import Rebuilt, Step
 from autograder.results import StudentResult
@@ -70,7 +72,17 @@ def launcher_for(policy: Policy) -> Launcher:
     return _thread.launcher
 
 
+def _reference_for(job: Job) -> Reference:
+    launcher, kept = launcher_for(job.policy), vars(_thread).get("reference")
+    if kept and kept.cells != job.reference_cells:
+        vars(_thread).pop("reference").close()
+    return vars(_thread).setdefault("reference", Reference(launcher, job.reference_cells))
+
+
 def release_launcher() -> None:
+    if reference := vars(_thread).pop("reference", None):
+        with suppress(CourseError):  # the warm process has died, and its children with it
+            reference.close()
     if launcher := vars(_thread).pop("launcher", None):
         launcher.close()
 
@@ -87,7 +99,7 @@ def _grade(job: Job, intake: Intake) -> Graded:
     for template in job.templates:
         found = intake.notebooks.get(template.name)
         book = rebuild(found.cells if found else template.cells, template, judged=bool(job.suites))
-        run = Examination(job, book, launcher_for(job.policy), files)
+        run = Examination(job, book, _reference_for(job), files)
         run.carry_out()
         for step in sorted(run.results, key=lambda step: step.slot):
             taken = step.grade_id in result.exercises

@@ -15,7 +15,7 @@ from autograder.cells import Cell, read_cells
 from autograder.course import Course
 from autograder.errors import CourseError
 from autograder.files import digest_of, files_under
-from autograder.grading.job import Template
+from autograder.grading.template import Template
 from autograder.records.gradebook import COMMENT, GRADE, NOTEBOOK, Mirror
 from autograder.records.tasks import Task, list_tasks
 

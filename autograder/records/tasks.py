@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from autograder.cells import Cell, joined, read_cells
 from autograder.files import digest_of
-from autograder.grading.job import Template
+from autograder.grading.template import Template
 from autograder.names import names_in
 
 

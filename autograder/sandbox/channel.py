@@ -25,10 +25,12 @@ class Channel:
         self.serving = False
         self.functions: list[Callable[..., Any]] = []
         self.handlers: dict[str, Callable[..., Any]] = {"apply": self._apply}
-        self.builders = {
-            **(codec.TRUSTED if trusted_peer else codec.PLAIN),
-            "function": lambda number: partial(self._apply_there, number),
-        }
+        self._decode = codec.reader(
+            {
+                **(codec.TRUSTED if trusted_peer else codec.PLAIN),
+                "function": lambda number: partial(self._apply_there, number),
+            }
+        )
 
     def request(self, method: str, *args: Any) -> Any:
         self._send(["call", method, list(args)])
@@ -85,6 +87,6 @@ class Channel:
             size = int.from_bytes(self.reader.read(8))
             if size > self.limit:
                 raise BrokenChannel
-            return codec.loads(self.reader.read(size), self.builders)
+            return self._decode(self.reader.read(size).decode())
         except Exception as error:
             raise BrokenChannel from error

@@ -61,7 +61,7 @@ class Kernel:
         wrong = DrawnAspect(
             "", 1, "", [Case({"x": np.eye(2) + 1}, np.array(0.1))] * 2, traced=[0, 1]
         )
-        self.locate(Suite("rehearsal", 1, [], [wrong], [], [], [], 1e-5, []), 0.04)
+        self.locate(codec.dumps(Suite("rehearsal", 1, [], [wrong], [], [], [], 1e-5, [])), 0.04)
         self.shell.run("del rehearsal\n0", keep_going=True)
         if draw:
             self.shell.run(FIRST_FIGURE, keep_going=True)
@@ -109,15 +109,17 @@ class Kernel:
     ) -> list[dict[str, Any]]:
         outcomes = self.answers.call(name, calls, driver)
         for outcome in outcomes:
-            if len(codec.dumps(outcome.value)) > RESULT_BYTES // len(calls):
+            if _bytes_in(outcome.value) > RESULT_BYTES // len(calls):
                 outcome.value = "<a result far larger than it should be>"
-        return [vars(outcome) for outcome in outcomes]
+        return [
+            {k: v for k, v in vars(o).items() if k in ("value", "calls") or v} for o in outcomes
+        ]
 
     def describe(self, name: str) -> dict[str, Any]:
         return vars(self.answers.describe(name))
 
-    def locate(self, suite: Suite, seconds: float, timed_out: bool = False) -> dict[str, Any]:
-        return asdict(locate(suite, self.shell.user_ns, seconds, timed_out))
+    def locate(self, packed_suite: str, seconds: float, timed_out: bool = False) -> dict[str, Any]:
+        return asdict(locate(codec.loads(packed_suite), self.shell.user_ns, seconds, timed_out))
 
     def borrow(self, functions: dict[str, Any]) -> None:
         """Put the notebook's own functions back, then let these stand in."""
@@ -126,6 +128,10 @@ class Kernel:
 
     def fetch(self, name: str) -> Any:
         return self.shell.user_ns[name]
+
+
+def _bytes_in(value: Any) -> int:
+    return value.nbytes * 4 // 3 if isinstance(value, np.ndarray) else len(codec.dumps(value))
 
 
 def silence_standard_streams() -> None:

@@ -5,6 +5,7 @@ import math
 import os
 import threading
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
@@ -18,6 +19,15 @@ POLL_SECONDS = 0.05
 WALL_FACTOR = 30  # the backstop, in multiples of the CPU limit
 STARTUP_SECONDS = 60
 MAX_SCRATCH_ENTRIES = 10_000
+
+
+@dataclass
+class _Allowance:
+    seconds: float
+    start: float = (
+        math.inf
+    )  # set by the first poll, so that a quick request asks the system nothing
+    waited: float = 0.0
 
 
 class Process:
@@ -37,16 +47,19 @@ class Process:
         self._system, self._started_pid = psutil.Process(pid), pid
         self._given_bytes = _disk_use(scratch, pid)
         self._most_resident = math.inf
+        self.seconds_used = 0.0  # sleeping counts, and waiting for a busy processor does not
+        self._asleep = 0.0
         self._stop: Stopped | None = None
-        self._waiting = False
+        self._waiting = self._is_students = False
         self._closed = threading.Event()
         self.allow(STARTUP_SECONDS)
         self._watcher = threading.Thread(target=self._watch, daemon=True)
         self._watcher.start()
 
     def begin(self, import_from_scratch: bool) -> None:
+        self._is_students = import_from_scratch
         pid = self.request("begin", int(self.limits.output_mb * MEGABYTE), import_from_scratch)
-        if pid != self._started_pid:  # on Windows, a venv's python.exe starts the real one
+        if pid != self._system.pid:  # on Windows, a venv's python.exe starts the real one
             self._system = psutil.Process(pid)
             self.allow(STARTUP_SECONDS)
 
@@ -58,15 +71,9 @@ class Process:
     def alive(self) -> bool:
         return self._stop is None and not self._closed.is_set()
 
-    def seconds_used(self) -> float:
-        """Since the last `allow`. Sleeping counts, and waiting for a busy processor does not."""
-        _, cpu_before = self._budget
-        return self._cpu() - cpu_before + self._asleep
-
     def allow(self, seconds: float) -> None:
         """Start a new allowance, which the requests from now on share."""
-        self._asleep = self._waited = 0.0
-        self._budget = (seconds, self._cpu())
+        self._allowance = _Allowance(seconds)
 
     def request(self, method: str, *args: Any) -> Any:
         return self.guarded(self.channel.request, method, *args)
@@ -96,13 +103,6 @@ class Process:
             with contextlib.suppress(OSError):
                 stream.close()
 
-    def _cpu(self) -> float:
-        try:
-            times = self._system.cpu_times()
-        except psutil.Error:
-            return 0.0
-        return times.user + times.system
-
     def _watch(self) -> None:
         with contextlib.suppress(psutil.Error):
             while not self._closed.wait(POLL_SECONDS):
@@ -112,15 +112,23 @@ class Process:
                     return
 
     def _over_limit(self) -> Stopped | None:
-        seconds, _ = self._budget
+        allowance, times = self._allowance, self._system.cpu_times()
         if self._waiting:  # counted in polls, so that time in which the grader was paused is not
-            self._waited += POLL_SECONDS
+            allowance.waited += POLL_SECONDS
             if not self.channel.serving and self._system.status() == psutil.STATUS_SLEEPING:
                 self._asleep += POLL_SECONDS
-        if self.seconds_used() > seconds or self._waited > WALL_FACTOR * seconds:
+        self.seconds_used = times.user + times.system + self._asleep
+        allowance.start = min(allowance.start, self.seconds_used)
+        seconds = allowance.seconds
+        if (
+            self.seconds_used - allowance.start > seconds
+            or allowance.waited > WALL_FACTOR * seconds
+        ):
             return Stopped(f"did not finish within {seconds:g} s", timed_out=True)
         if self._system.memory_info().rss > self._most_resident:
             return Stopped(f"used more than {self.limits.memory_mb:g} MB of memory")
+        if not self._is_students:
+            return None
         written = _disk_use(self.scratch, self._system.pid) - self._given_bytes
         if written > self.limits.scratch_mb * MEGABYTE:
             return Stopped(f"wrote more than {self.limits.scratch_mb:g} MB of files")

@@ -36,6 +36,7 @@ def serve(control: socket.socket, plan: dict[str, Any]) -> None:
         control.sendall(FAILED + str(error).encode(errors="replace"))
         return
     gc.freeze()  # or each child's collector would copy every page of the libraries
+    gc.set_threshold(100_000)  # and most children end before they have much to collect
     while True:
         request, descriptors, *_ = socket.recv_fds(control, 4, 1)
         if not request:

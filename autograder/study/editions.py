@@ -11,13 +11,14 @@ import nbformat
 
 from autograder.cells import Cell, read_cells
 from autograder.files import write_atomically
-from autograder.grading.job import Template
 from autograder.grading.rebuild import rebuild
 from autograder.grading.steps import Step
+from autograder.grading.template import Template
 from autograder.study.workspace import packaged_notebooks, study_copy
 
 OUR_ID = re.compile(r"([0-9a-f]{10})-*")
 EARLIER = "earlier"  # the folder in which the old files are kept
+FEWEST_WORDS = 10  # different ones, in a written answer
 
 
 def with_its_edition(template: Template, cells: list[Cell]) -> Template:
@@ -38,6 +39,16 @@ def steps_of(path: Path, packaged: Path) -> list[Step]:
     cells = read_cells(path.read_bytes())
     template = Template(packaged.stem, read_cells(packaged.read_bytes()))
     return rebuild(cells, with_its_edition(template, cells), judged=False).steps
+
+
+def written_answers(path: Path, packaged: Path) -> dict[str, str]:
+    """For each question, or "" if there is nothing yet that could answer it."""
+    questions = (s for s in steps_of(path, packaged) if s.is_answer and s.cell.kind != "code")
+    return {s.grade_id: s.cell.text * (s.is_own and _is_an_answer(s.cell.text)) for s in questions}
+
+
+def _is_an_answer(text: str) -> bool:
+    return len(set(re.findall(r"\w+", text.casefold()))) >= FEWEST_WORDS
 
 
 def outdated(folder: Path) -> list[Path]:

@@ -8,8 +8,9 @@ from autograder.authoring.assignment import Assignment
 from autograder.cells import read_cells
 from autograder.files import files_under
 from autograder.grading.intake import Intake, Upload, add_files, take_in
-from autograder.grading.job import Job, Template
+from autograder.grading.job import Job
 from autograder.grading.submission import grade_intake, launcher_for
+from autograder.grading.template import Template
 from autograder.places import PACKAGED
 from autograder.results import StudentResult
 from autograder.sandbox.launcher import Policy, can_confine

@@ -2,18 +2,19 @@
 
 import json
 import re
-from contextlib import suppress
-from dataclasses import asdict, dataclass, field
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from dataclasses import asdict, dataclass, field, replace
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 import nbformat
 
 from autograder.cells import read_cells
 from autograder.files import digest_of, write_atomically
-from autograder.grading.submission import release_launcher
-from autograder.study.own_work import grade_own
-from autograder.study.self_marking import own_mark, written_answers
+from autograder.study.editions import written_answers
+from autograder.study.own_marks import own_mark
 from autograder.study.workspace import START_PAGE, packaged_notebooks, title_of
 from lecture_lib import messages
 from lecture_lib.lab import PRIVATE
@@ -61,39 +62,60 @@ class Progress:
 
 def progress_in(folder: Path) -> list[Progress]:
     found = []
-    for packaged in packaged_notebooks():
-        graded = _graded(folder / packaged.name, packaged)
-        marks = {name: own_mark(folder, name, text) for name, text in graded.written.items()}
-        found.append(Progress(packaged, graded, {name: m for name, m in marks.items() if m}))
-    release_launcher()
+    with ExitStack() as at_the_end:
+        for packaged in packaged_notebooks():
+            graded = _graded(folder / packaged.name, packaged, at_the_end)
+            marks = {name: own_mark(folder, name, text) for name, text in graded.written.items()}
+            found.append(Progress(packaged, graded, {name: m for name, m in marks.items() if m}))
     return found
 
 
-def _graded(path: Path, packaged: Path) -> Graded:
-    """A notebook is graded again only when it, a module beside it or the course has changed."""
+def _graded(path: Path, packaged: Path, at_the_end: ExitStack) -> Graded:
+    """A notebook is run again only when its code, a module beside it or the course has changed."""
     if not path.exists():
         return Graded()
+    content, edition = path.read_bytes(), (version("classifier-course"), packaged.read_bytes())
+    try:
+        code, written = _remembered(
+            path, "read", (*edition, content), lambda: _read(path, packaged)
+        )
+    except ValueError as error:
+        return Graded(f"{path.name} {error}.")
     modules = (module.read_bytes() for module in sorted(path.parent.glob("*.py")))
-    state = digest_of(
-        version("classifier-course"), packaged.read_bytes(), path.read_bytes(), *modules
-    )
-    stored = path.parent / PRIVATE / "progress" / f"{path.stem}.json"
+    state = (*edition, code, any(written.values()), *modules)
+    graded = Graded(**_remembered(path, "run", state, lambda: asdict(_run(path, at_the_end))))
+    return replace(graded, written=written) if graded.started else graded
+
+
+def _remembered(path: Path, step: str, state: tuple[Any, ...], work: Callable[[], Any]) -> Any:
+    stored, key = path.parent / PRIVATE / "progress" / f"{path.stem}.{step}.json", digest_of(*state)
     with suppress(OSError, ValueError, KeyError, TypeError):
-        return Graded(**json.loads(stored.read_bytes())[state])
-    graded = _grade(path, packaged)
+        return json.loads(stored.read_bytes())[key]
+    result = work()
     with suppress(OSError):
-        write_atomically(stored, json.dumps({state: asdict(graded)}))
-    return graded
+        write_atomically(stored, json.dumps({key: result}))
+    return result
 
 
-def _grade(path: Path, packaged: Path) -> Graded:
+def _read(path: Path, packaged: Path) -> tuple[str, dict[str, str]]:
+    """A digest of all that can be run, and the written answers."""
+    cells = read_cells(path.read_bytes())
+    code = [(c.kind, c.id, c.source) for c in cells if c.kind == "code" or "def " in c.source]
+    return digest_of(code), written_answers(path, packaged)
+
+
+def _run(path: Path, at_the_end: ExitStack) -> Graded:
+    # These take longer to import than all the rest of `course status`.
+    from autograder.grading.submission import release_launcher
+    from autograder.study.own_work import grade_own
+
+    at_the_end.callback(release_launcher)
     work = grade_own(path, score_only=True)
     result = work.result
     if result.failure or not work.started:
         return Graded(result.failure)
     statuses = {name: e.status for name, e in result.exercises.items() if e.max_score}
-    written = written_answers(path, packaged)
-    return Graded("", True, result.score or 0, result.max_score, statuses, written)
+    return Graded("", True, result.score or 0, result.max_score, statuses)
 
 
 def progress_table(folder: Path) -> str:

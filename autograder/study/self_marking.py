@@ -1,45 +1,18 @@
 """Marking one's own written answers. Each model answer opens only once that question is answered."""
 
-import json
 import os
-import re
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from autograder.authoring.assignment import Assignment
 from autograder.authoring.criteria import ModelAnswer, read_model_answer
-from autograder.files import digest_of, write_atomically
 from autograder.places import PACKAGED
-from autograder.study.editions import steps_of
+from autograder.study.editions import written_answers
+from autograder.study.own_marks import keep_mark, own_mark
 from autograder.study.workspace import packaged_notebooks
 from autograder.wording import counted
 from lecture_lib import messages
-from lecture_lib.lab import PRIVATE
 from lecture_lib.liveness import when_stale
-
-FEWEST_WORDS = 10  # different ones
-
-
-def is_an_answer(text: str) -> bool:
-    return len(set(re.findall(r"\w+", text.casefold()))) >= FEWEST_WORDS
-
-
-def written_answers(path: Path, packaged: Path) -> dict[str, str]:
-    """For each question, or "" if there is nothing yet that could answer it."""
-    questions = (s for s in steps_of(path, packaged) if s.is_answer and s.cell.kind != "code")
-    return {s.grade_id: s.cell.text * (s.is_own and is_an_answer(s.cell.text)) for s in questions}
-
-
-def own_mark(folder: Path, question: str, answer: str) -> dict[str, Any]:
-    """Its `points` and the criteria `met`. Empty unless this very answer has been marked."""
-    with suppress(OSError, ValueError):
-        return dict(json.loads(_mark_file(folder, question, answer).read_bytes()))
-    return {}
-
-
-def _mark_file(folder: Path, question: str, answer: str) -> Path:
-    return folder / PRIVATE / "marks" / f"{question}-{digest_of(answer)[:12]}.json"
 
 
 def show(question: str) -> None:
@@ -76,8 +49,7 @@ def _show_criteria(model: ModelAnswer, folder: Path, question: str, answer: str)
     def store(_: Any) -> None:
         met = [number for number, box in enumerate(boxes) if box.value]
         points = sum(model.criteria[number].points for number in met)
-        stored = json.dumps({"points": points, "out_of": out_of, "met": met})
-        write_atomically(_mark_file(folder, question, answer), stored)
+        keep_mark(folder, question, answer, {"points": points, "out_of": out_of, "met": met})
         total.value = f"You gave yourself {points:g} of {out_of:g}."
 
     def retire(why: str) -> None:

@@ -58,7 +58,7 @@ class LocalAnswers:
         return before
 
     def call_once(self, name: str, args: list[Any], driver: Portable | None) -> Outcome:
-        copies, printed = copy.deepcopy(args), _Printed()
+        copies, printed = [*map(_copy_of, args)], _Printed()
         recorder = None
         if copies and isinstance(copies[0], Portable) and copies[0].watched:
             recorder = copies[0] = Recorder(copies[0])
@@ -168,10 +168,16 @@ def _unused_arguments(function: Any) -> list[int]:
     return [i for i, name in enumerate(code.co_varnames[: code.co_argcount]) if name not in read]
 
 
+def _copy_of(value: Any) -> Any:
+    if type(value) is np.ndarray and not value.dtype.hasobject:
+        return value.copy("K")
+    return value if type(value) in (int, float, str) else copy.deepcopy(value)
+
+
 def _is_changed(before: Any, after: Any) -> bool:
-    if is_pandas(before):
-        return not before.equals(after)
     if not isinstance(before, np.ndarray):
+        return is_pandas(before) and not before.equals(after)
+    if before.shape == after.shape and before.tobytes() == after.tobytes():
         return False
     return not np.array_equal(before, after, equal_nan=before.dtype.kind == "f")
 

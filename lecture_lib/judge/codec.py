@@ -1,6 +1,6 @@
 """Values as JSON, for stored suites and for the grader's pipe. Nothing is ever pickled."""
 
-import base64
+import binascii
 import json
 from collections.abc import Callable, Mapping
 from dataclasses import is_dataclass
@@ -12,22 +12,33 @@ from lecture_lib.judge import records
 from lecture_lib.judge.structures import NUMERIC_KINDS, Table, Unordered, is_pandas, plain
 
 Builders = Mapping[str, Callable[..., Any]]
+AS_THEY_ARE = {str, int, float, bool, type(None)}
+_ENCODER = json.JSONEncoder(separators=(",", ":"), check_circular=False)
 
 
 def dumps(value: Any, refer: Callable[[Any], int | None] = lambda _: None) -> str:
     """`refer` numbers those functions that stay on this side of a pipe."""
 
     def encode(item: Any) -> Any:
+        # The commonest come first: a class's grading sends millions of these.
+        if (kind := type(item)) in AS_THEY_ARE:
+            return item
+        if kind is list:
+            return [part if type(part) in AS_THEY_ARE else encode(part) for part in item]
         if isinstance(item, np.ndarray) and item.dtype.kind in NUMERIC_KINDS:
-            data = base64.b64encode(item.tobytes()).decode()
+            data = binascii.b2a_base64(item.tobytes(), newline=False).decode()
             return {"$": "array", "dtype": item.dtype.str, "shape": item.shape, "data": data}
+        if isinstance(item, tuple):
+            return {"$": "tuple", "items": encode(list(item))}
+        if isinstance(item, dict):
+            return {"$": "dict", "items": [[encode(k), encode(v)] for k, v in item.items()]}
         if isinstance(item, np.generic) and item.dtype.kind in NUMERIC_KINDS:
             return {"$": "scalar", "array": encode(np.asarray(item))}
         if isinstance(item, np.ndarray) and item.dtype.kind == "U":
             return {"$": "strings", "items": item.tolist()}
         if isinstance(item, np.generic | np.ndarray):
             return encode(item.tolist())
-        if item is None or isinstance(item, bool | int | float | str):
+        if isinstance(item, int | float | str):
             return item
         if isinstance(item, Unordered | set | frozenset):
             members = sorted(map(encode, item), key=json.dumps)  # in the same order on every run
@@ -45,11 +56,7 @@ def dumps(value: Any, refer: Callable[[Any], int | None] = lambda _: None) -> st
                 "names": encode(names),
             }
         if isinstance(item, list):
-            return [encode(part) for part in item]
-        if isinstance(item, tuple):
-            return {"$": "tuple", "items": encode(list(item))}
-        if isinstance(item, dict):
-            return {"$": "dict", "items": [[encode(k), encode(v)] for k, v in item.items()]}
+            return encode(list(item))
         if isinstance(item, np.random.Generator):
             return {"$": "rng", "state": encode(item.bit_generator.state)}
         if callable(item) and (number := refer(item)) is not None:
@@ -58,13 +65,13 @@ def dumps(value: Any, refer: Callable[[Any], int | None] = lambda _: None) -> st
             return {"$": type(item).__name__} | {k: encode(v) for k, v in vars(item).items()}
         raise TypeError(f"a {type(item).__name__} cannot be stored as plain data")
 
-    return json.dumps(encode(value), separators=(",", ":"))
+    return _ENCODER.encode(encode(value))
 
 
 def _array(dtype: str, shape: list[int], data: str) -> np.ndarray:
-    if np.dtype(dtype).kind not in NUMERIC_KINDS:
+    if (kind := np.dtype(dtype)).kind not in NUMERIC_KINDS:
         raise ValueError(f"arrays of {dtype} are not plain data")
-    return np.frombuffer(base64.b64decode(data), dtype).reshape(shape).copy()
+    return np.frombuffer(binascii.a2b_base64(data), kind).reshape(shape).copy()
 
 
 def _rng(state: dict[str, Any]) -> np.random.Generator:
@@ -105,5 +112,8 @@ TRUSTED: Builders = {
 }
 
 
-def loads(text: str | bytes, builders: Builders = TRUSTED) -> Any:
-    return json.loads(text, object_hook=lambda fields: builders[fields.pop("$")](**fields))
+def reader(builders: Builders) -> Callable[[str], Any]:
+    return json.JSONDecoder(object_hook=lambda fields: builders[fields.pop("$")](**fields)).decode
+
+
+loads = reader(TRUSTED)

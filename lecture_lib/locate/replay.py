@@ -16,6 +16,7 @@ from lecture_lib.locate.rewrites import Rewrite
 from lecture_lib.locate.tracing import Scope, Trace, Tracer, frozen
 
 FAILED = object()
+ENDLESS_INDEXERS = (type(np.c_), type(np.r_))  # NumPy would read from these for ever
 
 
 class Replay:
@@ -27,6 +28,8 @@ class Replay:
         self._own_functions = {k for k, v in self.names.items() if isinstance(v, FunctionType)}
         self._values: dict[tuple[ast.expr, int], Any] = {}
         self._shells: dict[ast.expr, CodeType] = {}
+        self._wholes: dict[ast.expr, CodeType] = {}
+        self._namespaces: dict[int, Scope] = {}
         self._above: dict[ast.expr, ast.expr] = {}
         self._operands: dict[ast.expr, list[ast.expr]] = defaultdict(list)
         for node in tracer.nodes:
@@ -53,11 +56,9 @@ class Replay:
                 break
             if type(value) is int and abs(value) > 1000 + 10 * abs(old if type(old) is int else 0):
                 return []
-            if isinstance(value, np.ndarray) and value.size > 1000 + 2 * np.size(
-                old if type(old) is np.ndarray else 0
-            ):
+            if _entries(value) > 1000 + 2 * _entries(old):
                 return []
-            if type(value) in (type(np.c_), type(np.r_)):  # NumPy would read from these for ever
+            if type(value) in ENDLESS_INDEXERS:
                 return []
             values.append(value)
         return values
@@ -74,10 +75,7 @@ class Replay:
                 result = self._evaluate(
                     self._shell(above), scope, {f"_{n}": v for n, v in enumerate(operands)}
                 )
-                if (
-                    result is FAILED
-                    or np.size(result if type(result) is np.ndarray else 0) > self.bench.largest
-                ):
+                if result is FAILED or _entries(result) > self.bench.largest:
                     break
                 results.append(result)
             if not results and above not in self.trace.values:
@@ -106,15 +104,19 @@ class Replay:
     def _value(self, node: ast.expr, scope: Scope) -> Any:
         key = node, id(scope)
         if key not in self._values:
-            code = compile(ast.Expression(node), FILENAME, "eval")
-            self._values[key] = self._evaluate(code, scope, {})
+            if node not in self._wholes:
+                self._wholes[node] = compile(ast.Expression(node), FILENAME, "eval")
+            self._values[key] = self._evaluate(self._wholes[node], scope, {})
         value = self._values[key]
         return frozen(value) if isinstance(value, list | dict | set) else value
 
     def _evaluate(self, code: CodeType, scope: Scope, holes: Scope) -> Any:
-        if any(value is FAILED for value in holes.values()):
-            return FAILED
-        names = {**self.names, **scope, **holes}
+        for value in holes.values():
+            if value is FAILED:
+                return FAILED
+        if (names := self._namespaces.get(id(scope))) is None:
+            names = self._namespaces[id(scope)] = self.names | scope
+        names |= holes
         try:
             # Only the notebook's own functions can loop, and counting their lines is slow.
             if self._own_functions.isdisjoint(code.co_names):
@@ -123,3 +125,7 @@ class Replay:
                 return eval(code, names)
         except (Exception, Exhausted):
             return FAILED
+
+
+def _entries(value: Any) -> int:
+    return value.size if isinstance(value, np.ndarray) else 1

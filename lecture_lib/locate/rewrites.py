@@ -3,11 +3,12 @@
 import ast
 import difflib
 from collections.abc import Iterator
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from lecture_lib.locate.patterns import Parts, match
+from lecture_lib.locate.patterns import Parts, match, parsed
 from lecture_lib.locate.program import Span, span_of
 from lecture_lib.locate.tracing import Scope
 
@@ -207,9 +208,14 @@ def _if_array(value: Any) -> Any:
     return value if isinstance(value, np.ndarray) else 0
 
 
+@cache
+def _rules_for(kind: str) -> list[tuple[str, str, float, str]]:
+    return [rule for rule in RULES if type(parsed(rule[0])).__name__ == kind]
+
+
 def rewrites(node: ast.expr, value: Any, around: Surroundings) -> Iterator[Rewrite]:
     """`value` is one that the expression had, or None."""
-    for pattern, fault, cost, templates in RULES:
+    for pattern, fault, cost, templates in _rules_for(type(node).__name__):
         if (parts := match(pattern, node)) is not None:
             span = _operator_span(node) if fault in (OPERATOR, ENTRYWISE, CARET) else None
             yield from (Rewrite(t, parts, fault, cost, span) for t in templates.split("; "))

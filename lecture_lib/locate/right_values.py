@@ -44,7 +44,7 @@ def key_of(value: Any) -> Hashable:
         return _number_key(float(array.item()))
     if array.size > _WEIGHTS.size:
         return None
-    total = float(array.ravel() @ _WEIGHTS[: array.size])
+    total = float(_WEIGHTS[: array.size].dot(array.ravel()))
     if not math.isfinite(total):
         total = float(
             np.nan_to_num(array.ravel(), nan=3, posinf=7, neginf=-7) @ _WEIGHTS[: array.size]

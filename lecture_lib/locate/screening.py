@@ -1,13 +1,14 @@
 """Choosing the edits worth a run, by working each one out on the values that the code had."""
 
 import ast
+import math
 import re
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import partial
+from functools import cached_property, partial
 from types import ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 
 from lecture_lib.locate.bench import Bench
 from lecture_lib.locate.call_rewrites import bracket_rewrites, call_rewrites, index_rewrites
@@ -34,6 +35,15 @@ IN_A_HELPER = 0.7
 GROWING = ("comb", "perm", "factorial", "pow", "product", "combinations", "permutations")
 SMALL_STEP = re.compile(r"[-\d.]+|-?_a( [-+] (1|_b))?|_b - _a")
 PROMISE = 0.3  # times the cost, for a change that gives a right value
+BATCHES = (0.29, 0.36, 0.5, 0.8, math.inf)  # the costs at which they end
+ADDING_BATCHES = (0.7, 1.0, 1.25, math.inf)
+
+
+class _Waiting(NamedTuple):
+    """An expression's rewrites that are yet to be worked out, and what the others gave."""
+
+    rewrites: deque[Rewrite]
+    outcomes: set[tuple[Any, ...]]
 
 
 class Screening:
@@ -67,21 +77,38 @@ class Screening:
         self._set_once = self.tracer.set_once()
         self._surroundings: dict[ast.expr, Surroundings] = {}
 
-    def edits(self, adding: bool) -> list[Edit]:
-        """Either those that add to an expression, or all the others."""
+    def edits(self, adding: bool) -> Iterator[tuple[list[Edit], float]]:
+        """Either those that add to an expression, or all the others.
+
+        They come in batches, each with the least that any later edit can cost, so that most
+        are never worked out if a cheap one mends the answer.
+        """
         found = [] if adding else list(statement_edits(self.bench.program.tree))
         for part in () if adding else self.tracer.parents:
             if isinstance(part, ast.Subscript) and isinstance(part.ctx, ast.Store):
                 found += [self._edit([part], r, r.cost) for r in index_rewrites(part)]
+        waiting: dict[ast.expr, _Waiting] = {}
+        for limit in ADDING_BATCHES if adding else BATCHES:
+            for twins in self._alike:
+                for node in (node for node in twins if self._extra(node) / 3 < limit):
+                    self.bench.mind_the_time()
+                    if node not in waiting:
+                        waiting[node] = self._waiting(node, adding)
+                    dearest = (limit - self._extra(node) / 3) / PROMISE
+                    found += self._edits_of(node, twins, waiting[node], dearest)
+            yield sorted(found, key=lambda edit: edit.cost + edit.delay), limit
+            found = []
+
+    @cached_property
+    def _alike(self) -> list[list[ast.expr]]:
         alike = defaultdict(list)
         for node in self.tracer.nodes:
             if self.trace.scopes.get(self.tracer.roots[node]) and not self._is_inert(node):
                 alike[ast.dump(node)].append(node)
-        for twins in alike.values():
-            for node in twins:
-                self.bench.mind_the_time()
-                found += self._edits_of(node, twins if node is twins[0] else [], adding)
-        return sorted(found, key=lambda edit: edit.cost + edit.delay)
+        return list(alike.values())
+
+    def _extra(self, node: ast.expr) -> float:
+        return RIGHT_ALREADY * (node in self._right) + IN_A_HELPER * (node.lineno > CELL_LINES)
 
     def _is_inert(self, node: ast.expr) -> bool:
         is_module = isinstance(self.trace.values.get(node, [0])[0], ModuleType)
@@ -106,22 +133,24 @@ class Screening:
         elif isinstance(node, ast.BinOp):
             yield from bracket_rewrites(node)
 
-    def _edits_of(self, node: ast.expr, twins: list[ast.expr], adding: bool) -> Iterator[Edit]:
+    def _waiting(self, node: ast.expr, adding: bool) -> "_Waiting":
+        own = self.trace.values.get(node, [None])[0]
+        unchanged = self.replay.rewritten(node, Rewrite("_a", {"_a": node}, "", 0), own)
+        found = sorted(map(self._favoured, self._rewrites(node, own, adding)), key=lambda r: r.cost)
+        if self._could_explode(node):
+            found = [
+                r for r in found if SMALL_STEP.fullmatch(r.template) or r.template in self._steady
+            ]
+        return _Waiting(deque(found), {_identity(unchanged)} if unchanged else set())
+
+    def _edits_of(
+        self, node: ast.expr, twins: list[ast.expr], waiting: "_Waiting", dearest: float
+    ) -> Iterator[Edit]:
         own = self.trace.values.get(node, [None])[0]
         runs_once = self.trace.entered[self.tracer.roots[node]] == 1
-        extra = RIGHT_ALREADY * (node in self._right) + IN_A_HELPER * (node.lineno > CELL_LINES)
-        unchanged = self.replay.rewritten(node, Rewrite("_a", {"_a": node}, "", 0), own)
-        outcomes = {_identity(unchanged)} if unchanged else set()
-        is_touchy = self._could_explode(node)
-        for rewrite in sorted(
-            map(self._favoured, self._rewrites(node, own, adding)), key=lambda r: r.cost
-        ):
-            if (
-                is_touchy
-                and not SMALL_STEP.fullmatch(rewrite.template)
-                and rewrite.template not in self._steady
-            ):
-                continue
+        extra, outcomes = self._extra(node), waiting.outcomes
+        while waiting.rewrites and waiting.rewrites[0].cost < dearest:
+            rewrite = waiting.rewrites.popleft()
             values = self.replay.rewritten(node, rewrite, own)
             if not values or self._could_hold_itself(node, rewrite):
                 continue
@@ -132,13 +161,13 @@ class Screening:
                     continue
                 cost += MAY_MATTER_LATER
             outcomes.add(outcome)
-            share = self._promise(node, rewrite, values)
+            share = self._promise(node, rewrite, values, outcome)
             if share:
                 cost = PROMISE * rewrite.cost + (1 - share) / 2 + extra / 3
             elif share is None or rewrite.cost >= WIDE:
                 continue
             yield self._edit([node], rewrite, cost, bool(share))
-            if len(twins) > 1 and (share or rewrite.cost < 2):
+            if len(twins) > 1 and node is twins[0] and (share or rewrite.cost < 2):
                 yield self._edit(twins, rewrite, cost + 0.2, bool(share))
 
     def _favoured(self, rewrite: Rewrite) -> Rewrite:
@@ -147,7 +176,9 @@ class Screening:
             return rewrite._replace(cost=min(rewrite.cost, 1 + rewrite.cost / 8))
         return rewrite
 
-    def _promise(self, node: ast.expr, rewrite: Rewrite, values: list[Any]) -> float | None:
+    def _promise(
+        self, node: ast.expr, rewrite: Rewrite, values: list[Any], outcome: tuple[Any, ...]
+    ) -> float | None:
         """How far a right answer's work the change reaches, if further than before.
 
         None if it makes the expression around it fail.
@@ -157,7 +188,10 @@ class Screening:
         for above, results in steps:
             if not results:
                 return None
-            share = self.right.share([key_of(result) for result in results])
+            keys = (
+                [each and each[0] for each in outcome] if above is node else [*map(key_of, results)]
+            )
+            share = self.right.share(keys)
             if share and share > best and any(map(is_telling, results)):
                 before = self._reached[above]
                 is_mended = simplifies and above is node and self._shares.get(node) is None

@@ -93,22 +93,25 @@ class Search:
 
     def _branch(self, chain: Chain, cost: float) -> None:
         with applied(chain):
-            screening = Screening(self.bench, self.right)
+            screening, code = Screening(self.bench, self.right), self.bench.program.compiled()
         before = self._standing(screening.tried, 0)
         self._results.add(self._result(screening.tried))
         if not chain:
             self._unedited = self._result(screening.tried)
         weight = 0.6 if chain else 1
 
-        def offer(adding: bool) -> None:
+        def offer(batches: Iterator[tuple[list[Edit], float]], least: float) -> None:
             with applied(chain):
-                self.bench.program.load(self.bench.program.compiled())
-                edits = screening.edits(adding)
+                self.bench.program.load(code)
+                edits, later = next(batches)
             for edit in edits:
                 self._push(cost + (edit.cost + edit.delay) * weight, (*chain, edit), before)
+            if later < np.inf:
+                self._push(cost + max(least, later) * weight, chain, partial(offer, batches, least))
 
-        offer(adding=False)
-        self._push(cost + ADDITIONS * weight, chain, partial(offer, adding=True))
+        offer(screening.edits(adding=False), 0)
+        additions = partial(offer, screening.edits(adding=True), ADDITIONS)
+        self._push(cost + ADDITIONS * weight, chain, additions)
 
     def _follow_up(
         self, chain: Chain, cost: float, tried: Tried, right: int, before: float

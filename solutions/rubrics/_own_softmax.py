@@ -17,19 +17,14 @@ def pick(rng: Rng) -> dict[str, Any]:
 
 
 def loss(parts: dict[str, Any], W: np.ndarray, X: np.ndarray, y: np.ndarray) -> float:
-    costs, r = [], parts["strength"]
-    for x, label in zip(X, y):
-        u = W @ x / parts["temperature"]
-        log_p = u - np.logaddexp.reduce(u)
-        p, surprise = np.exp(log_p), -log_p[label]
-        others = np.delete(p, label)
-        cost = {
-            "focal": others.sum() ** (1 + r) * surprise,
-            "entropy": surprise + r * (p @ log_p),
-            "squares": surprise + r * (others.sum() ** 2 + others @ others),
-        }[parts["cost"]]
-        costs.append(parts["weight"] * cost if label == 3 else cost)
-    return float(np.mean(costs))
+    u, r, own = X @ W.T / parts["temperature"], parts["strength"], np.eye(len(W))[y]
+    log_p = u - np.logaddexp.reduce(u, axis=1, keepdims=True)
+    p, surprise = np.exp(log_p), -(own * log_p).sum(1)
+    if parts["cost"] == "focal":
+        costs = ((1 - own) * p).sum(1) ** (1 + r) * surprise
+    else:
+        costs = surprise + r * (p * log_p if parts["cost"] == "entropy" else (p - own) ** 2).sum(1)
+    return float(np.where(y == 3, parts["weight"], 1) @ costs / len(y))
 
 
 def statement(parts: dict[str, Any]) -> str:

@@ -255,7 +255,7 @@ def random_result(rng, depth=2):
 def test_results_survive_the_pipe_and_differ_from_others():
     results = [random_result(np.random.default_rng(seed)) for seed in range(80)]
     for position, result in enumerate(results):
-        crossed = plain(codec.loads(codec.dumps(plain(result)), codec.PLAIN))
+        crossed = plain(codec.reader(codec.PLAIN)(codec.dumps(plain(result))))
         assert [n for n, other in enumerate(results) if same(crossed, plain(other), 1e-9)] == [
             position
         ]

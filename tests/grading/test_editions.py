@@ -8,9 +8,9 @@ from edits import add, cell, index, strip
 from support import blank, submission
 
 from autograder.cells import read_cells
-from autograder.grading.job import Template
 from autograder.grading.rebuild import rebuild
 from autograder.grading.skip_cells import Dependencies
+from autograder.grading.template import Template
 
 QUESTION, ANSWER = "confidently_wrong", "question-confidently_wrong"
 EXERCISES = ["sigmoid", "predict", "logistic_loss", "logistic_gradient", "gradient_descent"]

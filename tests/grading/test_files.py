@@ -12,7 +12,7 @@ from support import blank, grade, hand_in, submission
 
 from autograder.cells import read_cells
 from autograder.grading.intake import Upload, read_upload, take_in
-from autograder.grading.job import Template
+from autograder.grading.template import Template
 from autograder.settings import Limits
 from autograder.study.nearby import files_near
 

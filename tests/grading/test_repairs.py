@@ -9,8 +9,8 @@ import pytest
 from support import ASSIGNMENTS, blank, submission
 
 from autograder.cells import Cell, read_cells
-from autograder.grading.job import Template
 from autograder.grading.rebuild import rebuild
+from autograder.grading.template import Template
 
 pytestmark = pytest.mark.parametrize("name", ASSIGNMENTS)
 

@@ -14,9 +14,10 @@ from support import hand_in, run_course, submission
 from autograder.cells import read_cells
 from autograder.errors import CourseError
 from autograder.grading.intake import Upload
-from autograder.grading.job import Job, Template
+from autograder.grading.job import Job
 from autograder.grading.self_test import self_test
 from autograder.grading.submission import launcher_for, release_launcher
+from autograder.grading.template import Template
 from autograder.sandbox import inspection
 from autograder.sandbox.launcher import Policy
 

@@ -126,6 +126,6 @@ def test_values_survive_the_codec(seed):
     dtype = rng.choice(["u1", "i8", "f4", "f8", "?"])
     array = np.abs(rng.normal(size=rng.integers(0, 4, rng.integers(1, 4))) * 9).astype(dtype).T
     value = {1: (array, [np.float32(2), None, "θ"]), "$": float("inf")}
-    copy, twin = codec.loads(codec.dumps([value, rng]), codec.PLAIN)
+    copy, twin = codec.reader(codec.PLAIN)(codec.dumps([value, rng]))
     np.testing.assert_equal(copy, value)
     assert copy[1][0].dtype == array.dtype and twin.random() == rng.random()
