@@ -11,7 +11,6 @@ import numpy as np
 from lecture_lib.downloads import DamagedCopy, Unavailable, data_folder, fetch, require_online
 
 TITLE = "CIFAR-10"
-HOME_PAGE = "https://www.cs.toronto.edu/~kriz/cifar.html"
 ARCHIVE = "cifar-10-binary.tar.gz"
 ARCHIVE_URL = f"https://www.cs.toronto.edu/~kriz/{ARCHIVE}"
 ARCHIVE_SHA256 = "c4a38c50a1bc5f3a1c5537f2155ab9d68f9f25eb1ed8d9ddda3db29a59bca1dd"
@@ -66,22 +65,13 @@ def _install(folder: Path) -> None:
 
 
 def _download(staging: Path) -> None:
-    mirror = os.environ.get("COURSE_CIFAR_URL")
-    problems = []
-    # The makers' copy on Hugging Face goes before their own server, which can take an hour.
-    for url in ([mirror] if mirror else []) + [PARQUET_URL, ARCHIVE_URL]:
+    """The makers' own server can take an hour, so it is asked only when named as the mirror."""
+    if mirror := os.environ.get("COURSE_CIFAR_URL"):
         try:
-            if url == PARQUET_URL:
-                files = [
-                    fetch(TITLE, url + n, sha, staging.parent) for n, sha in PARQUET_SHA256.items()
-                ]
-                _convert_parquet(files, staging)
-            else:
-                _extract(fetch(TITLE, url, ARCHIVE_SHA256, staging.parent), staging)
-            return
-        except (Unavailable, ImportError) as problem:
-            problems.append(f"\n  {url}: {problem}")
-    raise Unavailable("Every download failed:" + "".join(problems))
+            return _extract(fetch(TITLE, mirror, ARCHIVE_SHA256, staging.parent), staging)
+        except Unavailable as problem:
+            print(f"The mirror in COURSE_CIFAR_URL is of no use. {problem}")
+    _download_parquet(staging)
 
 
 def _extract(archive: Path, staging: Path) -> None:
@@ -100,14 +90,19 @@ def _extract(archive: Path, staging: Path) -> None:
         ) from error
 
 
-def _convert_parquet(files: list[Path], staging: Path) -> None:
-    import pyarrow.parquet
+def _download_parquet(staging: Path) -> None:
     from PIL import Image
 
+    try:
+        from arro3.io import read_parquet
+    except ImportError as error:
+        raise Unavailable("Its reader is missing: run `%pip install arro3-io`.") from error
+
     rows = []
-    for file in files:
-        for row in pyarrow.parquet.read_table(file).to_pylist():
-            pixels = np.asarray(Image.open(io.BytesIO(row["img"]["bytes"])).convert("RGB"))
-            rows.append(np.append(np.uint8(row["label"]), pixels.transpose(2, 0, 1)))
+    for name, sha256 in PARQUET_SHA256.items():
+        table = read_parquet(fetch(TITLE, PARQUET_URL + name, sha256, staging.parent)).read_all()
+        for image, label in zip(table["img"].to_pylist(), table["label"].to_pylist()):
+            pixels = np.asarray(Image.open(io.BytesIO(image["bytes"])).convert("RGB"))
+            rows.append(np.append(np.uint8(label), pixels.transpose(2, 0, 1)))
     for name, batch in zip(BATCHES, np.split(np.stack(rows), len(BATCHES))):
         batch.tofile(staging / name)

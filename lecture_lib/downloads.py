@@ -3,6 +3,9 @@
 import os
 from pathlib import Path
 
+RETRIES = 2
+PATIENCE = 20  # seconds of silence from a server
+
 
 class Unavailable(Exception):
     """There is no copy here, and none could be downloaded."""
@@ -30,12 +33,34 @@ def fetch(title: str, url: str, sha256: str, folder: Path) -> Path:
 
     pooch.get_logger().setLevel("WARNING")
     print(f"Downloading {title} from {url}")
-    downloader = pooch.HTTPDownloader(progressbar=True, chunk_size=2**16, timeout=20)
+    source = pooch.Pooch(folder, "", {sha256: sha256}, {sha256: url}, retry_if_failed=RETRIES)
+    downloader = pooch.HTTPDownloader(progressbar=True, chunk_size=2**16, timeout=PATIENCE)
     try:
-        return Path(pooch.retrieve(url, sha256, path=folder, downloader=downloader))
-    except ValueError as error:
-        raise Unavailable(
-            "what arrived has the wrong checksum (an error page, or cut short)"
-        ) from error
-    except OSError as error:
-        raise Unavailable(f"the download failed or was cut off ({str(error)[:120]})") from error
+        return Path(source.fetch(sha256, downloader=downloader))
+    except (ValueError, OSError) as error:
+        raise Unavailable(f"The download failed: {_cause(error)}.") from error
+
+
+def _cause(error: Exception) -> str:
+    from requests import exceptions
+
+    # The libraries wrap one another's errors, and the innermost has the plainest words.
+    root: BaseException = error
+    while inner := root.__cause__ or root.__context__:
+        root = inner
+    match error:
+        case exceptions.HTTPError(response=response) if response is not None:
+            return f"the server answered {response.status_code} {response.reason}"
+        case exceptions.ProxyError() | exceptions.InvalidProxyURL():
+            return f"this computer's proxy did not pass it on ({root})"
+        case exceptions.SSLError():
+            return f"no secure connection could be made ({root})"
+        case exceptions.ChunkedEncodingError():
+            return "it was cut off"
+        case ValueError() if type(error) is ValueError:  # pooch's own
+            return "what arrived has the wrong checksum (another file, an error page, or cut short)"
+        case ValueError():
+            return "that is not a well-formed address starting with https:// or http://"
+        case exceptions.RequestException():
+            return f"the connection failed ({root})"
+    return f"the file could not be saved ({error})"

@@ -48,19 +48,27 @@ def why_missing(name: str, namespace: dict[str, Any]) -> str:
 def explain_missing_names() -> None:
     """After a restart, a cell fails before any of our code is called, so the kernel has to explain."""
     shell: Any = getattr(sys.modules.get("IPython"), "get_ipython", lambda: None)()
-    if hasattr(shell, "kernel") and not shell.custom_exceptions:
-        shell.set_custom_exc((NameError,), _on_name_error)
+    if not hasattr(shell, "kernel") or issubclass(NameError, shell.custom_exceptions):
+        return
+    earlier = shell.CustomTB  # a shell has room for one handler, and Colab brings its own
+
+    def handle(shell: Any, kind: type, error: BaseException, *args: Any, **kwargs: Any) -> Any:
+        if isinstance(error, NameError):
+            return _on_name_error(shell, kind, error)
+        return earlier(kind, error, *args, **kwargs)
+
+    shell.set_custom_exc((*shell.custom_exceptions, NameError), handle)
 
 
-def _on_name_error(shell: Any, kind: type, error: NameError, *_: Any, **__: Any) -> None:
+def _on_name_error(shell: Any, kind: type, error: NameError) -> None:
     if not error.name or isinstance(error, UnboundLocalError):
         return shell.showtraceback()
     line = traceback.extract_tb(error.__traceback__)[-1].line
     why = why_missing(error.name, shell.user_ns) if error.name in outlines() else ""
     why = why or (
         f"The line `{line}` needs it. If a cell above defines it, that cell has not been run since "
-        "Python started: click this cell, choose Run > Run All Above Selected Cell, and then run "
-        "this one. Otherwise check the spelling."
+        f"Python started: click this cell, choose {messages.RUN_ABOVE}, and then run this one. "
+        "Otherwise check the spelling."
     )
     messages.show(messages.card(messages.GREY, f"There is no `{error.name}` yet", why))
     # It stays an error, or nbgrader would give a test cell full marks.

@@ -50,8 +50,8 @@ def load_images() -> Images:
             f"Using scikit-learn's 8x8 digits in place of CIFAR-10. {reason}\n"
             "Your marks do not depend on this, but the pictures and accuracies will differ from "
             "those in the text.\n"
-            f"To get CIFAR-10, run this cell again online, or put {cifar.ARCHIVE} from\n"
-            f"{cifar.HOME_PAGE} in {cifar.data_folder()}"
+            "To get CIFAR-10, run this cell again online. Or download it from its makers' slow "
+            f"server, which can take an hour:\nput {cifar.ARCHIVE_URL}\nin {cifar.data_folder()}"
         )
         return _digits()
     return Images("CIFAR-10", CIFAR_CLASSES, *_unpack(train), *_unpack(test))

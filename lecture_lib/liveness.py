@@ -4,9 +4,10 @@ from collections.abc import Callable
 from typing import Any
 
 from lecture_lib.demonstrations import answers_in, awaited
+from lecture_lib.messages import RUN_ABOVE
 
 CHANGED = "Your answers have changed since this was drawn. Run this cell again."
-ENDED = "Python has been stopped. Choose Run > Run All Above Selected Cell, then run this cell."
+ENDED = f"Python has been stopped. Choose {RUN_ABOVE}, then run this cell."
 _live: list[tuple[dict[str, Any], Callable[[str], None]]] = []
 _watched: list[Any] = []
 

@@ -2,11 +2,15 @@
 
 import html
 import re
+import sys
 from typing import Any
 
 from lecture_lib.judge.records import Place, Verdict
 
 WIDGET = "application/vnd.jupyter.widget-view+json"
+RUN_ABOVE = (
+    "Runtime > Run before" if "google.colab" in sys.modules else "Run > Run All Above Selected Cell"
+)
 GREY = "#888888"
 HEADINGS = {
     "passed": ("✓ `{}` passes", "#009E73"),

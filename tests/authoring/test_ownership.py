@@ -113,7 +113,7 @@ def test_a_bundle_holds_what_is_used_and_lists_what_is_imported(own):
     assert lessons == {"__init__.py", "scaling.py", "constants.py"}
     assert "lecture_lib/cifar.py" not in files
     wanted = files["requirements.txt"]
-    assert "pandas>=" in wanted and "jupyterlab<5" in wanted and "pyarrow" not in wanted
+    assert "pandas>=" in wanted and "jupyterlab<5" in wanted and "arro3" not in wanted
 
 
 def test_an_edited_lesson_is_kept_and_handed_out(course):

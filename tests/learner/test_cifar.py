@@ -1,14 +1,16 @@
 """The downloader, against a server on loopback. The batches are shrunk to 20 images."""
 
 import hashlib
-import http.server
 import io
+import socket
+import sys
 import tarfile
-import threading
 
 import numpy as np
-import pyarrow.parquet
 import pytest
+from arro3.core import Array, DataType, Field, Table, struct_array
+from arro3.io import write_parquet
+from download_server import FAULTS, serving
 from PIL import Image
 
 from lecture_lib import cifar
@@ -32,10 +34,12 @@ def archive():
 def parquet(rows):
     def png(pixels):
         Image.fromarray(pixels).save(buffer := io.BytesIO(), "png")
-        return {"bytes": buffer.getvalue()}
+        return buffer.getvalue()
 
-    table = pyarrow.table({"img": [png(p) for p in PIXELS[rows]], "label": RECORDS[rows, 0]})
-    pyarrow.parquet.write_table(table, buffer := io.BytesIO())
+    pictures = Array([png(pixels) for pixels in PIXELS[rows]], DataType.binary())
+    images = struct_array([pictures], fields=[Field("bytes", DataType.binary())])
+    labels = Array(RECORDS[rows, 0].astype(np.int64))
+    write_parquet(Table.from_pydict({"img": images, "label": labels}), buffer := io.BytesIO())
     return buffer.getvalue()
 
 
@@ -44,35 +48,15 @@ FILES = {"/archive": archive(), "/train": parquet(slice(100)), "/test": parquet(
 
 @pytest.fixture
 def server(monkeypatch, tmp_path):
-    class Handler(http.server.BaseHTTPRequestHandler):
-        def do_GET(self):
-            httpd.asked.append(self.path)
-            fault = httpd.faults.get(self.path)
-            body = {"html": b"<html>Busy</html>", "short": FILES["/archive"][:999]}.get(
-                fault, FILES.get(self.path, FILES["/archive"])
-            )
-            self.send_response(404 if fault == "missing" else 200)
-            self.send_header("Content-Length", str(len(body)))
-            self.end_headers()
-            self.wfile.write(body[: len(body) // 2] if fault == "cut" else body)
-
-        def log_message(self, *args):
-            pass
-
-    with http.server.HTTPServer(("127.0.0.1", 0), Handler) as httpd:
-        httpd.faults, httpd.asked, httpd.url = {}, [], f"http://127.0.0.1:{httpd.server_port}/"
+    with serving(FILES, monkeypatch, tmp_path) as httpd:
         sums = {name[1:]: hashlib.sha256(content).hexdigest() for name, content in FILES.items()}
         monkeypatch.setattr(cifar, "ARCHIVE_SHA256", sums.pop("archive"))
         monkeypatch.setattr(cifar, "PARQUET_SHA256", sums)
-        monkeypatch.setattr(cifar, "ARCHIVE_URL", httpd.url + "archive")
+        monkeypatch.setattr(cifar, "ARCHIVE_URL", httpd.url + "slow")
         monkeypatch.setattr(cifar, "PARQUET_URL", httpd.url)
         monkeypatch.setattr(cifar, "BATCH_SHAPE", (20, 3073))
-        monkeypatch.setenv("COURSE_DATA", str(tmp_path))
-        monkeypatch.delenv("COURSE_OFFLINE")
         monkeypatch.delenv("COURSE_CIFAR_URL", raising=False)
-        threading.Thread(target=httpd.serve_forever, args=[0.01], daemon=True).start()
         yield httpd
-        httpd.shutdown()
 
 
 def assert_whole(images):
@@ -87,22 +71,57 @@ def test_it_downloads_once_with_a_progress_bar(server, capsys):
     assert server.asked == ["/train", "/test"] and "100%" in capsys.readouterr().err
 
 
-@pytest.mark.parametrize("fault", ["html", "short", "cut", "missing"])
-def test_a_bad_download_is_explained_and_never_kept(server, tmp_path, capsys, fault):
-    server.faults = {"/test": fault, "/archive": fault}
+@pytest.mark.parametrize("fault", FAULTS)
+def test_a_download_that_fails_twice_is_tried_again(server, fault):
+    server.faults["/test"] = [fault] * 2
+    assert_whole(load_images())
+    assert server.asked == ["/train"] + ["/test"] * 3
+
+
+@pytest.mark.parametrize(("fault", "cause"), FAULTS.items())
+def test_a_bad_download_is_explained_and_the_slow_server_only_offered(
+    server, tmp_path, capsys, fault, cause
+):
+    server.faults["/test"] = [fault] * 3
     assert "digits" in load_images().name
-    assert (
-        "checksum" if fault in ("html", "short") else "failed or was cut off"
-    ) in capsys.readouterr().out
+    said = capsys.readouterr().out
+    assert cause in said and cifar.ARCHIVE_URL in said and "/slow" not in server.asked
     assert list(tmp_path.iterdir()) == []
-    del server.faults["/archive"]
     assert_whole(load_images())
 
 
 def test_a_mirror_goes_first(server, monkeypatch):
-    monkeypatch.setenv("COURSE_CIFAR_URL", server.url + "mirror")
+    monkeypatch.setenv("COURSE_CIFAR_URL", server.url + "archive")
     assert_whole(load_images())
-    assert server.asked == ["/mirror"]
+    assert server.asked == ["/archive"]
+
+
+@pytest.mark.parametrize(
+    ("address", "cause"),
+    [
+        ("127.0.0.1:{port}/archive", "not a well-formed address"),
+        ("htp://127.0.0.1:{port}/archive", "not a well-formed address"),
+        ("http://127.0.0.1:{port}x/archive", "not a well-formed address"),
+        ("http:///archive", "not a well-formed address"),
+        ("/srv/archive", "not a well-formed address"),
+        ("https://127.0.0.1:{port}/archive", "no secure connection"),
+        ("http://127.0.0.1:{closed}/archive", "refused"),
+    ],
+)
+def test_a_bad_mirror_is_named_and_passed_over(server, monkeypatch, capsys, address, cause):
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        mirror = address.format(port=server.server_port, closed=deaf.getsockname()[1])
+        monkeypatch.setenv("COURSE_CIFAR_URL", mirror)
+        assert_whole(load_images())
+    said = capsys.readouterr().out
+    assert "COURSE_CIFAR_URL" in said and cause in said and "checksum" not in said
+
+
+def test_a_missing_reader_is_named_before_anything_is_downloaded(server, monkeypatch, capsys):
+    monkeypatch.setitem(sys.modules, "arro3.io", None)
+    assert "digits" in load_images().name
+    assert "pip install arro3-io" in capsys.readouterr().out and server.asked == []
 
 
 def test_offline_uses_a_local_archive_or_says_that_it_uses_digits(
