@@ -62,6 +62,7 @@ class Colab:
         manager = AsyncKernelManager()
         manager.kernel_spec.argv[0] = str(self.python)
         environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+        environment |= {"PYDEVD_DISABLE_FILE_VALIDATION": "1"}
         environment |= {"COURSE_OFFLINE": "1", "IPYTHONDIR": str(self.content / ".ipython")}
         client = NotebookClient(notebook, manager, timeout=600, allow_errors=True)
         client.execute(cwd=self.content, env=environment, cleanup_kc=True)

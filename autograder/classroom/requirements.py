@@ -29,7 +29,9 @@ def bundle_requirements(files: dict[str, bytes]) -> list[str]:
         # The shared library imports an optional package only for a notebook that has done so.
         is_shared = file.startswith("lecture_lib/") and not file.startswith(LESSONS_FOLDER)
         for module in set(_imported(file, content)) - not_needed:
-            name = canonicalize_name(providers.get(module, [module])[0])
+            # Several distributions can share one module, as arro3's do. Ours is the one to ask for.
+            sharing = sorted(map(canonicalize_name, providers.get(module, [module])))
+            name = next((name for name in sharing if name in bounds), sharing[0])
             if name in always or not is_shared:
                 names.add(name)
     return [f"{n}{bounds[n].specifier}" if n in bounds else n for n in sorted(names)]
