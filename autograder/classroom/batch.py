@@ -2,23 +2,24 @@
 
 import pickle
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from functools import partial
 
 from tqdm import tqdm
 
-from autograder.classroom.executors import available_cores, cluster_executor, local_executor
+from autograder.classroom.executors import cluster_executor, local_executor, worker_count
+from autograder.classroom.ssh import ssh_executor
+from autograder.classroom.worker import Finished, grade_upload
 from autograder.errors import CourseError
 from autograder.grading.intake import Upload, read_upload
 from autograder.grading.job import Job
 from autograder.grading.self_test import self_test
-from autograder.grading.submission import grade_submission
-from autograder.records.facts import Attempt, Grading
+from autograder.records.facts import Attempt
 from autograder.records.ledger import Ledger
 from autograder.records.standing import Standing
-from autograder.records.tasks import answer_digests
 from autograder.records.versions import details_version, require_built
 from autograder.results import StudentResult
 from autograder.sandbox.launcher import Policy, require_confinement
@@ -26,7 +27,6 @@ from autograder.sandbox.launcher import Policy, require_confinement
 FULL_MARK = "+full"
 COMMIT_SECONDS = 2  # how often finished work is shown in the gradebook
 Order = tuple[str, Attempt]
-Finished = tuple[Grading, dict[str, bytes]]
 
 
 @dataclass(frozen=True)
@@ -38,6 +38,7 @@ class Options:
     confined: bool = True
     user: str = ""
     scheduler: str = ""
+    ssh: str = ""
     skip_solutions: bool = False
 
 
@@ -73,9 +74,12 @@ def grade_class(ledger: Ledger, options: Options = Options()) -> Report:
         work, known = ledger.facts.works[work_id], ledger.gradings(work_id).by_attempt
         for digest in (a.digest for a in (*work.attempts, work.current) if a.digest in known):
             report.previous[work_id] = known[digest].result.score
-    while orders := due():  # an attempt that cannot be graded makes way for the one before it
-        _grade_all(ledger, _prepared_job(ledger, options), list(orders.values()), details, options)
-        done |= orders.keys()
+    if orders := due():
+        with _tested_workers(ledger, options, len(orders)) as graded:
+            while orders:  # an attempt that cannot be graded makes way for the one before it
+                _record(ledger, graded(list(orders.values())), len(orders), details)
+                done |= orders.keys()
+                orders = due()
     report.graded_now = sorted({*works} & {w for w, _ in done})
     report.results = {
         w: ledger.gradings(w).by_attempt[ledger.facts.works[w].current.digest].result for w in works
@@ -88,7 +92,8 @@ def _prepared_job(ledger: Ledger, options: Options) -> Job:
     course, job, authored = ledger.course, replace(ledger.job[0], full=options.full), ledger.job[1]
     if authored:
         job.add_judge(authored, course.seed)
-    private = (course.root, course.solutions, course.source(job.assignment))
+    # Over ssh the course is not where the workers are, and its paths mean nothing there.
+    private = () if options.ssh else (course.root, course.solutions, course.source(job.assignment))
     job.policy = Policy(
         course.settings.limits,
         options.confined,
@@ -98,38 +103,51 @@ def _prepared_job(ledger: Ledger, options: Options) -> Job:
         draws=options.full,
         lessons=tuple(job.lessons.items()),
     )
-    if not options.scheduler:  # a cluster's workers each check for themselves
+    if not (options.scheduler or options.ssh):  # workers elsewhere check for themselves
         require_confinement(job.policy)
     return job
 
 
-def _grade_all(
-    ledger: Ledger, job: Job, orders: list[Order], details: str, options: Options
-) -> None:
-    jobs = min(options.jobs or available_cores(), len(orders))
-    executor = cluster_executor(options.scheduler) if options.scheduler else local_executor(jobs)
-    unshown, shown_at = set(), time.monotonic()
-    with executor as (pool, workers):
-        packed, solutions = (
-            pickle.dumps(job),
-            None if options.skip_solutions else _solutions(ledger),
-        )
-        finished = _as_graded(pool, 4 * workers, ledger, packed, orders)
+def _executor(
+    job: Job, options: Options, orders: int
+) -> AbstractContextManager[tuple[Executor, int]]:
+    if options.scheduler:
+        return cluster_executor(options.scheduler)
+    if options.ssh:
+        return ssh_executor(options.ssh, job, options.jobs, orders)
+    return local_executor(worker_count(options.jobs, orders))
+
+
+@contextmanager
+def _tested_workers(
+    ledger: Ledger, options: Options, orders: int
+) -> Iterator[Callable[[list[Order]], Iterator[tuple[Order, Finished]]]]:
+    """Gives the function by which they grade."""
+    job = _prepared_job(ledger, options)
+    packed, solutions = pickle.dumps(job), None if options.skip_solutions else _solutions(ledger)
+    with _executor(job, options, orders) as (pool, workers):
         try:
             for test in [pool.submit(self_test, packed, solutions) for _ in range(workers)]:
                 test.result()
-            for (work_id, attempt), (grading, files) in tqdm(
-                finished, "Grading", len(orders), leave=False, disable=None
-            ):
-                grading.attempt, grading.version = attempt.digest, ledger.version
-                grading.details = details
-                ledger.gradings(work_id).add(grading, files)
-                unshown.add(work_id)
-                if time.monotonic() > shown_at + COMMIT_SECONDS:
-                    ledger.commit(unshown)
-                    unshown, shown_at = set(), time.monotonic()
+            yield partial(_as_graded, pool, 4 * workers, ledger, packed)
         except BrokenExecutor as error:
             raise CourseError("A worker was killed. The next run goes on from here.") from error
+
+
+def _record(
+    ledger: Ledger, finished: Iterator[tuple[Order, Finished]], count: int, details: str
+) -> None:
+    unshown, shown_at = set(), time.monotonic()
+    for (work_id, attempt), (grading, files) in tqdm(
+        finished, "Grading", count, leave=False, disable=None
+    ):
+        grading.attempt, grading.version = attempt.digest, ledger.version
+        grading.details = details
+        ledger.gradings(work_id).add(grading, files)
+        unshown.add(work_id)
+        if time.monotonic() > shown_at + COMMIT_SECONDS:
+            ledger.commit(unshown)
+            unshown, shown_at = set(), time.monotonic()
     ledger.commit(unshown)
 
 
@@ -153,29 +171,6 @@ def _as_graded(
             work_id, attempt = order = waiting.pop()
             folder = ledger.shelf(work_id).folder(attempt)
             upload = read_upload(folder, ledger.course.settings.limits)
-            running[pool.submit(_grade, packed, upload)] = order
+            running[pool.submit(grade_upload, packed, upload)] = order
         for future in wait(running, return_when=FIRST_COMPLETED).done:
             yield running.pop(future), future.result()
-
-
-_unpack = lru_cache(maxsize=1)(pickle.loads)  # the job comes from the grader itself
-
-
-def _grade(packed_job: bytes, upload: Upload) -> Finished:
-    """In a worker. Returns the grading, and the files that a marker sees."""
-    job = _unpack(packed_job)
-    graded = grade_submission(job, upload)
-    files = {
-        name: data for name, data in graded.files.items() if not name.startswith("lecture_lib/")
-    }
-    files |= {
-        f"{name}.ipynb": notebook.text.encode() for name, notebook in graded.notebooks.items()
-    }
-    points = {(t.name, cell.grade_id): cell.points for t in job.templates for cell in t.cells}
-    scores = {
-        f"{name}/{task}": (score, points[name, task])
-        for name, notebook in graded.notebooks.items()
-        for task, score in notebook.scores.items()
-        if score is not None
-    }
-    return Grading("", "", "", graded.result, scores, answer_digests(job.templates, files)), files

@@ -16,6 +16,10 @@ def available_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def worker_count(jobs: int | None, orders: int) -> int:
+    return min(jobs or available_cores(), orders)
+
+
 @contextmanager
 def local_executor(jobs: int) -> Iterator[tuple[Executor, int]]:
     """The workers are trusted, so they may inherit the grader's imports by a fork."""

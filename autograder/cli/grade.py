@@ -15,6 +15,7 @@ from autograder.results import write_json
 @click.option("--full", is_flag=True, help="Run every cell, demonstrations included.")
 @click.option("--force", is_flag=True, help="Grade even what has not changed.")
 @click.option("--student", "students", multiple=True, metavar="ID", help="Only this student.")
+@click.option("--ssh", default="", metavar="HOST", help="Grade on this Linux machine, over ssh.")
 @click.option("--scheduler", default="", metavar="ADDRESS", help="Grade on this Dask cluster.")
 @click.option("--unconfined", is_flag=True, help="Run student code with your own rights.")
 @click.option(
@@ -30,6 +31,15 @@ def grade(
     if unconfined and options["user"]:
         raise click.UsageError(
             "--as-user is a kind of confinement, so it cannot go with --unconfined."
+        )
+    if options["ssh"] and (unconfined or options["user"] or options["scheduler"]):
+        raise click.UsageError(
+            "--ssh grades on one machine, confined, in your own account there. It cannot go with "
+            "--scheduler, --unconfined or --as-user."
+        )
+    if options["ssh"].startswith("-"):
+        raise click.UsageError(
+            "--ssh takes a host, such as me@example.org. Put ports and keys in ssh's config file."
         )
     from autograder.classroom.batch import Options, grade_class
     from autograder.classroom.summary import results_of, summary
