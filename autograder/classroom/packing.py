@@ -1,7 +1,7 @@
 """This grader as files and requirements, to be installed on another machine."""
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Collection
 from importlib import metadata
 
 from autograder.classroom.requirements import DISTRIBUTION, declared
@@ -28,11 +28,12 @@ def package_files() -> dict[str, bytes]:
     return files
 
 
-def pinned_requirements(further: Iterable[str] = ()) -> list[str]:
+def pinned_requirements(needed: Collection[str] = (), without: Collection[str] = ()) -> list[str]:
     """Held to the versions installed here, so that both places grade alike."""
-    lines, own = [], declared()
+    own = {name: r for name, r in declared().items() if name in needed or name not in without}
+    lines = []
     for name, requirement in own.items():
         installed = next(iter(metadata.distributions(name=name)), None)
         bound = f"=={installed.version}" if installed else requirement.specifier
         lines.append(f"{name}{bound};{requirement.marker or ''}".rstrip(";"))
-    return lines + [f"{name}=={metadata.version(name)}" for name in sorted({*further} - {*own})]
+    return lines + [f"{name}=={metadata.version(name)}" for name in sorted({*needed} - {*own})]

@@ -31,11 +31,8 @@ from lecture_lib.judge.records import Place
 OPTIONS = "-T -a -x -C -o ClearAllForwardings=yes -o RemoteCommand=none -o ServerAliveInterval=20"
 SEND_PACKAGE = "classifier-course: send the package"
 CLOSING_SECONDS = 10
-# The project or nbgrader requires these for its servers, pages, records and downloads.
-NOT_FOR_WORKERS = """
-    alembic jupyter-server jupyterlab latex2mathml nbclient nbconvert notebook pooch pyarrow
-    rapidfuzz sqlalchemy
-""".split()  # noqa: SIM905
+# The project requires these for its servers, pages, records and downloads.
+NOT_FOR_WORKERS = "jupyterlab latex2mathml nbconvert nbgrader pooch pyarrow requests sqlalchemy"
 REPLY_CLASSES = {
     (kind.__module__, kind.__name__): kind
     for kind in (Grading, StudentResult, ExerciseResult, Measure, Place)
@@ -48,19 +45,15 @@ def ssh_executor(
 ) -> Iterator[tuple[Executor, int]]:
     if not (program := shutil.which("ssh")):
         raise CourseError("--ssh needs the `ssh` command. Install OpenSSH's client.")
-    package, imported = package_files(), _distributions_imported(job)
-    wanted = {
-        "python": PYTHON,
-        "requirements": pinned_requirements(imported),
-        "left_out": [name for name in NOT_FOR_WORKERS if name not in imported],
-    }
-    archive = _tar(package)
+    archive = _tar(package_files())
+    requirements = pinned_requirements(_needed_by(job), without=NOT_FOR_WORKERS.split())
     script = render(
         "ssh_host.sh",
-        version=digest_of(wanted, archive),
+        version=digest_of(PYTHON, requirements, archive),
+        python=PYTHON,
+        requirements=requirements,
         send_package=SEND_PACKAGE,
         size=len(archive),
-        **wanted,
     )
     # The script goes by standard input, so no login shell's way of quoting matters.
     command = [program, *OPTIONS.split(), "--", host, "sh"]
@@ -152,14 +145,22 @@ def _write(pipe: IO[bytes], content: bytes) -> None:
         pipe.flush()
 
 
-def _distributions_imported(job: Job) -> set[str]:
+def _needed_by(job: Job) -> set[str]:
     """An instructor's own assignment may use libraries that the project does not."""
     code = [t.full_source(c) for t in job.templates for c in t.cells if c.kind == "code"]
     code += [code_of(name, data) for name, data in (job.files | job.lessons).items()]
     modules = {m.partition(".")[0] for c in code + job.reference_cells for m in imported_modules(c)}
-    providers = metadata.packages_distributions()
     modules -= {"autograder", "lecture_lib"}
-    return {canonicalize_name(name) for module in modules for name in providers.get(module, [])}
+    if any(test.grade_id not in job.suites for t in job.templates for test in t.tests):
+        modules.add("nbgrader")  # whose rule scores a plain test
+    providers = metadata.packages_distributions()
+    return {
+        canonicalize_name(name)
+        for module in modules
+        for name in providers.get(module, [])
+        # One from a folder or a URL is not what an index has under that name.
+        if not metadata.distribution(name).read_text("direct_url.json")
+    }
 
 
 def _tar(files: dict[str, bytes]) -> bytes:

@@ -27,11 +27,9 @@ venv="$cache/{{ version }}"
     site="$venv/lib/python{{ python }}/site-packages"
     echo {{ send_package | shell }}
     head -c {{ size }} | tar -xmf - -C "$site"
-    printf '%s\n' {{ requirements | map("shell") | join(" ") }} > "$venv/requirements.txt"
-    printf '%s; sys_platform == "never"\n' {{ left_out | join(" ") }} > "$venv/left-out.txt"
     # Confined code cannot keep what it compiles, so each student would pay for it.
-    (cd "$venv" && UV_COMPILE_BYTECODE="${UV_COMPILE_BYTECODE:-1}" uv pip install --quiet \
-        --python bin/python -r requirements.txt --overrides left-out.txt) ||
+    UV_COMPILE_BYTECODE="${UV_COMPILE_BYTECODE:-1}" uv pip install --quiet --python "$venv" \
+        {{ requirements | map("shell") | join(" ") }} ||
         fail "The grader's libraries could not be installed."
     "$venv/bin/python" -m compileall -q "$site/autograder" "$site/lecture_lib"
     touch "$venv/installed"
