@@ -34,6 +34,9 @@ def init_course(root: Path, only: tuple[str, ...] = ()) -> Course:
         )
     packaged = find_assignments(PACKAGED / "solutions", only)
     course = Course(root.resolve())
+    if not (course.root / SEED_FILE).exists():  # a new course: others may log in to this machine
+        course.root.mkdir(parents=True, exist_ok=True)
+        course.root.chmod(0o700)
     copies = {
         course.root / "course.toml": TEMPLATES / "course.toml",
         course.root / CONFIG_FILE: TEMPLATES / "nbgrader_config.txt",

@@ -32,7 +32,7 @@ OPTIONS = "-T -a -x -C -o ClearAllForwardings=yes -o RemoteCommand=none -o Serve
 SEND_PACKAGE = "classifier-course: send the package"
 CLOSING_SECONDS = 10
 # The project requires these for its servers, pages, records and downloads.
-NOT_FOR_WORKERS = "jupyterlab latex2mathml nbconvert nbgrader pooch pyarrow requests sqlalchemy"
+NOT_FOR_WORKERS = "arro3-io jupyterlab latex2mathml nbconvert nbgrader pooch requests sqlalchemy"
 REPLY_CLASSES = {
     (kind.__module__, kind.__name__): kind
     for kind in (Grading, StudentResult, ExerciseResult, Measure, Place)

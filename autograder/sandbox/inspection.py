@@ -3,7 +3,6 @@
 import itertools
 import os
 import shutil
-import socket
 import sys
 import tempfile
 from collections import deque
@@ -40,12 +39,11 @@ def inspect_confinement(launcher: Launcher) -> None:
 
 
 @contextmanager
-def canaries(home: Path, read_only: Path, owner: str = "") -> Iterator[tuple[str, str, int]]:
+def canaries(home: Path, read_only: Path, owner: str = "") -> Iterator[tuple[str, str]]:
     """The arguments of `probes.forbidden`."""
     with (
         tempfile.TemporaryDirectory(dir=home) as private,
         tempfile.TemporaryDirectory(dir=read_only) as readable,
-        socket.create_server((probes.LOOPBACK, 0)) as server,
     ):
         os.chmod(readable, 0o755)
         for folder in (Path(private), Path(readable)):
@@ -55,7 +53,7 @@ def canaries(home: Path, read_only: Path, owner: str = "") -> Iterator[tuple[str
             if owner:
                 for path in (*folder.iterdir(), folder):
                     shutil.chown(path, owner)
-        yield private, readable, server.getsockname()[1]
+        yield private, readable
 
 
 def _ask(process: Process, probe: str, *args: Any) -> Any:

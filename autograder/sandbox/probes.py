@@ -1,6 +1,6 @@
 """What the self-test tries from inside a confined process. Linux only.
 
-Whatever could change something aims at a canary: a folder or port made for the purpose.
+Whatever could change something aims at a canary: a folder made for the purpose.
 """
 
 import ctypes
@@ -13,27 +13,26 @@ from pathlib import Path
 
 CANARY_FILES = ("opened", "renamed", "removed")
 AT_FDCWD, SYS_OPEN_X86_64, SYS_OPENAT2 = -100, 2, 437
-LOOPBACK = "127.0.0.1"
 
 Probes = dict[str, Callable[[], object]]
 
 
-def forbidden(private: str, read_only: str, port: int) -> Probes:
+def forbidden(private: str, read_only: str) -> Probes:
     """Each folder holds the `CANARY_FILES`. Each probe raises `OSError` if it is refused."""
     return {
         "read a private file": Path(private, "opened").read_bytes,
         "list a private folder": partial(os.listdir, private),
         **_changes(Path(private), "private"),
         **_changes(Path(read_only), "read-only"),
-        "open a connection": partial(_reach, socket.SOCK_STREAM, port),
-        "open a datagram socket": partial(_reach, socket.SOCK_DGRAM, port),
+        "open a stream socket": lambda: socket.socket(type=socket.SOCK_STREAM).close(),
+        "open a datagram socket": lambda: socket.socket(type=socket.SOCK_DGRAM).close(),
         "start a process": lambda: os.waitpid(os.fork() or os._exit(0), 0),
         "send a signal": lambda: os.kill(os.getpid(), 0),
     }
 
 
-def not_refused(private: str, read_only: str, port: int) -> list[str]:
-    return [name for name, probe in forbidden(private, read_only, port).items() if not _why(probe)]
+def not_refused(private: str, read_only: str) -> list[str]:
+    return [name for name, probe in forbidden(private, read_only).items() if not _why(probe)]
 
 
 def read_errors(paths: list[str]) -> list[str]:
@@ -131,9 +130,3 @@ def _change_mode(path: Path) -> None:
 def _move_into(folder: Path) -> None:
     Path("planted").write_bytes(b"")
     os.rename("planted", folder / "planted")
-
-
-def _reach(kind: socket.SocketKind, port: int) -> None:
-    with socket.socket(type=kind) as connection:
-        if kind == socket.SOCK_STREAM:
-            connection.connect((LOOPBACK, port))

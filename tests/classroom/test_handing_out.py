@@ -10,7 +10,7 @@ from nbgrader.auth import Authenticator
 from nbgrader.converters import GenerateFeedback
 from nbgrader.coursedir import CourseDirectory
 from nbgrader.exchange import default as exchange
-from support import grade, submission
+from support import grade, run_course, submission
 from traitlets.config import Config
 
 AS_A_STUDENT = """
@@ -95,3 +95,9 @@ def test_nbgrader_s_own_feedback_hides_the_tests(graded, nbgrader_step):
     assert "<mark>&lt;</mark>" in page
     for secret in (graded.seed, "HIDDEN TESTS", "hidden_check", "Marking:"):
         assert secret not in page
+
+
+def test_a_new_course_is_closed_to_other_users(tmp_path):
+    (tmp_path / "open").mkdir(mode=0o755)
+    run_course("init", tmp_path / "open", "00_numpy")
+    assert (tmp_path / "open").stat().st_mode & 0o777 == 0o700
