@@ -13,7 +13,7 @@ from pathlib import Path, PureWindowsPath
 from typing import IO
 
 from autograder.errors import CourseError
-from autograder.files import CLUTTER, write_atomically
+from autograder.files import is_clutter, write_atomically
 
 MAX_GIGABYTES = 4
 MAX_FILES = 50_000
@@ -77,7 +77,7 @@ def _checked(path: Path, found: Iterator[Member]) -> list[Member]:
             f"{path} holds more than {MAX_FILES:,} files or {MAX_GIGABYTES} GB, which is the "
             "limit. Nothing was imported. Import it in parts."
         )
-    wanted = [entry for entry in entries if not {*entry.parts} & {*CLUTTER}]
+    wanted = [entry for entry in entries if not any(map(is_clutter, entry.parts))]
     return sorted(wanted, key=lambda entry: entry.parts)
 
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from urllib.parse import quote
 
 from autograder.errors import CourseError
+from autograder.files import is_within, read_text
 from autograder.settings import Settings, read_settings
 
 if TYPE_CHECKING:
@@ -50,7 +51,7 @@ class Course:
     @cached_property
     def seed(self) -> str:
         path = self.root / SEED_FILE
-        if not path.exists() or not (seed := path.read_text(encoding="utf-8").strip()):
+        if not path.exists() or not (seed := read_text(path).strip()):
             raise CourseError(f"{path} is missing. Restore it, or run `course init` for a new one.")
         return seed
 
@@ -144,7 +145,7 @@ class Course:
         """A file that a command is told to write must not replace one of the course's own."""
         steps = (self.directory.source_directory, self.directory.submitted_directory)
         names = ("records", "results", "attempts", "solutions", *steps, *OWN_FILES)
-        if any(out.resolve().is_relative_to(self.root / name) for name in names):
+        if any(is_within(out, self.root / name) for name in names):
             raise CourseError(f"{out} is among the course's own files. Name another place.")
 
     def _folder(self, step: str, student: str, assignment: str) -> Path:

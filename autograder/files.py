@@ -2,22 +2,41 @@
 
 import hashlib
 import os
+import re
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any
 
-CLUTTER = ("__MACOSX", ".DS_Store", "Thumbs.db")
+from autograder.errors import CourseError
+
+CLUTTER = ("__MACOSX", ".DS_Store", "._*", "Thumbs.db", "desktop.ini")
 CACHES = ("__pycache__", "*.pyc", ".ipynb_checkpoints", ".git", ".venv", ".*.partial")
+# On Windows these are devices, in every folder and with any suffix.
+DEVICE_NAME = re.compile(r"(con|prn|aux|nul|com[1-9]|lpt[1-9]) *(\..*)?", re.IGNORECASE)
 
 
-def write_atomically(path: Path, content: str | bytes) -> None:
+def read_text(path: Path) -> str:
+    """Of a file that a person edits. Editors on Windows may put a byte order mark first."""
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise CourseError(f"{path}, line {line}: this is not UTF-8. Save it as UTF-8.") from error
+
+
+def write_atomically(path: Path, content: str | bytes, durable: bool = False) -> None:
+    """A `durable` file is on the disk before anybody can see it."""
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = _partial(path)
     try:
-        partial.write_bytes(_encoded(content))
-        os.replace(partial, path)
+        with partial.open("wb") as file:
+            file.write(_encoded(content))
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
+        _replace(partial, path)
     finally:
         partial.unlink(missing_ok=True)
 
@@ -54,10 +73,23 @@ def remove_folder(folder: Path) -> None:
         shutil.rmtree(folder.rename(rubbish))
 
 
+def is_within(path: Path, place: Path) -> bool:
+    """Also under another spelling: on macOS `Records` is `records`, though the paths differ."""
+    path = path.resolve()
+    existing = (above for above in (path, *path.parents) if above.exists())
+    return path.is_relative_to(place.resolve()) or (
+        place.exists() and any(map(place.samefile, existing))
+    )
+
+
+def is_clutter(name: str) -> bool:
+    return any(fnmatch(name, pattern) for pattern in CLUTTER)
+
+
 def paths_under(folder: Path, ignored: Sequence[str] = ()) -> Iterator[tuple[str, Path]]:
     """Files and links by relative name, without clutter and caches. No link is entered."""
     for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
-        if any(fnmatch(entry.name, pattern) for pattern in (*CLUTTER, *CACHES, *ignored)):
+        if is_clutter(entry.name) or any(fnmatch(entry.name, p) for p in (*CACHES, *ignored)):
             continue
         if entry.is_dir(follow_symlinks=False):
             inside = paths_under(Path(entry), ignored)
@@ -79,6 +111,14 @@ def digest_of(*values: Any) -> str:
         content = value if isinstance(value, bytes) else ascii(value).encode()
         digest.update(len(content).to_bytes(8) + content)
     return digest.hexdigest()[:24]
+
+
+def _replace(partial: Path, path: Path) -> None:
+    try:
+        os.replace(partial, path)
+    except PermissionError as error:  # as Windows answers while Excel shows the file
+        cure = "If another program has it open, close it there and try again."
+        raise PermissionError(error.errno, f"{path} cannot be replaced. {cure}") from error
 
 
 def _partial(path: Path) -> Path:

@@ -38,13 +38,13 @@ def read(path: Path, kind: type[Kind], version: int = FORMAT) -> Kind | None:
         raise Damaged(f"{path} is damaged ({error}). {cure}") from error
 
 
-def write(path: Path, value: Any, backed_up: bool = False) -> None:
+def write(path: Path, value: Any, backed_up: bool = False, durable: bool = False) -> None:
     """A file that would not change is not touched."""
     checked = msgspec.convert(msgspec.to_builtins(value), type(value))  # as `read` would give it
     content = json.dumps({"format": FORMAT, **msgspec.to_builtins(checked)}).encode()
     before = path.read_bytes() if path.exists() else None
     if content != before:
-        write_atomically(path, content)
+        write_atomically(path, content, durable)
         if backed_up:
             write_atomically(_backup(path), before or content)
 

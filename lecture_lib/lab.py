@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -46,6 +47,15 @@ def _without_live_widgets(model: dict[str, Any], **_: Any) -> None:
         output.get("data", {}).pop(WIDGET, None)
 
 
+def start(options: list[str]) -> None:
+    """In place of this process, so that Ctrl+C is JupyterLab's to answer."""
+    command = [sys.executable, "-m", "jupyterlab", *options]
+    if os.name == "nt":  # where `execv` would hand the terminal back at once
+        signal.signal(signal.SIGINT, lambda *_: None)
+        sys.exit(subprocess.call(command))
+    os.execv(sys.executable, command)
+
+
 if __name__ == "__main__":
-    command = [sys.executable, "-m", "jupyterlab", *sys.argv[1:]]
-    sys.exit(subprocess.call(command, env=os.environ | environment(Path())))
+    os.environ |= environment(Path())
+    start(sys.argv[1:])

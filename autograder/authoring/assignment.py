@@ -16,6 +16,7 @@ from autograder.authoring.fingerprint import fingerprint_of, helpers_used
 from autograder.authoring.source_check import DEMO_TAG, read_source
 from autograder.authoring.surroundings import Surroundings
 from autograder.errors import CourseError
+from autograder.files import read_text
 from autograder.names import names_in
 from autograder.rubric import AnyExercise, Exercise, Key, Mistake
 from lecture_lib.judge.stated import form_of
@@ -43,7 +44,7 @@ class Assignment:
     @cached_property
     def fingerprint(self) -> str:
         """Changes with all that the suites are drawn from, and not with the teaching text."""
-        texts = [p.read_text(encoding="utf-8") for p in (self.rubric_path, *self.helpers.values())]
+        texts = [read_text(p) for p in (self.rubric_path, *self.helpers.values())]
         return fingerprint_of([*texts, *map(self._public, self.reference_cells)], self.path.parent)
 
     def _public(self, source: str) -> str:
@@ -62,7 +63,7 @@ class Assignment:
     @cached_property
     def helpers(self) -> dict[str, Path]:
         """The modules beside the rubric that it imports."""
-        rubric = self.rubric_path.read_text(encoding="utf-8")
+        rubric = read_text(self.rubric_path)
         return helpers_used(rubric, self.surroundings.helpers())
 
     @property

@@ -14,6 +14,7 @@ from autograder.authoring.answer_cells import SOLUTION
 from autograder.authoring.assignment import Assignment
 from autograder.authoring.criteria import stated_total
 from autograder.authoring.suites import VISIBLE_SEED, draw_suite
+from autograder.files import read_text
 from autograder.names import names_in
 from lecture_lib.gradients import numerical_gradient
 from lecture_lib.judge import codec
@@ -28,7 +29,7 @@ LAZY_BODIES = ("raise NotImplementedError()", "pass", "return 0", "return True",
 
 def notebook_problems(assignment: Assignment) -> Iterator[str]:
     """Slips that break no exercise, but would meet students or markers."""
-    lines = assignment.path.read_text(encoding="utf-8").splitlines()
+    lines = read_text(assignment.path).splitlines()
     bound = {*vars(builtins), "display", "get_ipython"}
     cells = [names_in(cell.source) for cell in assignment.cells if cell.cell_type == "code"]
     if not any(names.opaque for names in cells):

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from autograder.authoring.library import LESSONS
 from autograder.errors import CourseError
+from autograder.files import read_text
 
 CELL_FILE = "<cell {}>"
 STUB = "raise NotImplementedError()"  # nbgrader wrote it, and the fault is with its caller
@@ -32,7 +33,7 @@ def _place(source: Path, error: Exception) -> str:
     frames = [(f.filename, f.lineno, f.line) for f in traceback.extract_tb(error.__traceback__)]
     if isinstance(error, SyntaxError):
         frames.append((error.filename or "", error.lineno, (error.text or "").strip()))
-    lines = [line.strip() for line in source.read_text(encoding="utf-8").splitlines()]
+    lines = [line.strip() for line in read_text(source).splitlines()]
     for file, number, line in reversed(frames):
         if line == STUB:
             continue

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from autograder.authoring.data_files import Passage, data_files
 from autograder.authoring.library import lessons_used
-from autograder.files import digest_of
+from autograder.files import digest_of, read_text
 from autograder.names import imported_modules
 
 
@@ -13,7 +13,7 @@ def helpers_used(rubric: str, helpers: dict[str, Path]) -> dict[str, Path]:
     while waiting:
         if (name := waiting.pop()) in helpers and name not in used:
             used[name] = helpers[name]
-            waiting += imported_modules(helpers[name].read_text(encoding="utf-8"))
+            waiting += imported_modules(read_text(helpers[name]))
     return dict(sorted(used.items()))
 
 

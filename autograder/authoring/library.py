@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
+from autograder.files import read_text
 from autograder.names import imported_modules
 from autograder.places import LIBRARY, PACKAGED
 
@@ -40,7 +41,7 @@ def library_files(code: Iterable[str], solutions: Path) -> dict[str, bytes]:
         waiting.append(module.rpartition(".")[0])
         if found := find_module(module, solutions):
             name, path = found
-            text = path.read_text(encoding="utf-8")
+            text = read_text(path)
             files[name] = text.encode()
             waiting += _imports(text, name.rpartition("/")[0].replace("/", "."))
     return dict(sorted(files.items()))

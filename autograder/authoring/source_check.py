@@ -14,6 +14,7 @@ from nbformat import NotebookNode, ValidationError
 
 from autograder.authoring.answer_cells import STARTER, read_answer_cell
 from autograder.errors import CourseError
+from autograder.files import read_text
 
 DEMO_TAG = "demo"
 HIDING_TAG = re.compile(
@@ -51,7 +52,7 @@ class PlacedCell:
 
 def read_source(path: Path) -> list[NotebookNode]:
     """The cells of a source in the percent format. Its first fault is a `CourseError`."""
-    text = path.read_text(encoding="utf-8")
+    text = read_text(path)
     lines = text.splitlines()
 
     def refuse(faults: Iterator[Fault]) -> None:

@@ -18,7 +18,7 @@ from autograder.classroom.migration import migrate, unmigrated
 from autograder.classroom.source_folder import SourceFolder
 from autograder.course import CONFIG_FILE, SEED_FILE, TEMPLATES, Course
 from autograder.errors import CourseError
-from autograder.files import write_atomically
+from autograder.files import read_text, write_atomically
 from autograder.places import PACKAGED
 from autograder.records.editions import stored_edition
 from autograder.records.office import Office, open_office
@@ -46,7 +46,7 @@ def init_course(root: Path, only: tuple[str, ...] = ()) -> Course:
     for target, original in copies.items():
         if not target.exists():
             write_atomically(target, original.read_bytes())
-    config = (course.root / CONFIG_FILE).read_text(encoding="utf-8")
+    config = read_text(course.root / CONFIG_FILE)
     if "autograder.nbgrader_plugin" not in config:
         write_atomically(course.root / CONFIG_FILE, f"{config}\nc = get_config()\n{CONFIGURE}")
     if not (seed := course.root / SEED_FILE).exists():
@@ -110,7 +110,7 @@ def _parts(assignment: Assignment) -> list[Path]:
         assignment.path.parent,
         [assignment.rubric_path, *assignment.helpers.values()],
     )
-    code = [*assignment.code, *(path.read_text(encoding="utf-8") for path in rubric)]
+    code = [*assignment.code, *(read_text(path) for path in rubric)]
     lessons = lessons_used(code, solutions)
     passages = [Passage("", text) for text in (*code, *map(bytes.decode, lessons.values()))]
     passages += [Passage("", cell.source, is_code=False) for cell in assignment.cells]

@@ -1,6 +1,8 @@
 """The `course` command. Each command imports what it needs when it runs, so `--help` is quick."""
 
+import io
 import os
+import sys
 import sysconfig
 from typing import Any
 
@@ -37,6 +39,8 @@ class Commands(click.Group):
 @click.version_option(package_name="classifier-course")
 def main() -> None:
     """Study, teach and grade the course on linear and kernel classifiers."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # into a pipe, Windows writes a legacy code page
+        sys.stdout.reconfigure(errors="backslashreplace")
     # nbgrader runs `alembic` by name, and the start page `course`, even if no venv is activated.
     scripts, path = sysconfig.get_path("scripts"), os.environ.get("PATH", "")
     if scripts not in path.split(os.pathsep)[:1]:

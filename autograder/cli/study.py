@@ -1,7 +1,6 @@
 """Commands for a learner."""
 
 import os
-import subprocess
 import sys
 from pathlib import Path
 
@@ -26,6 +25,7 @@ SIGNS = {
 def lab(words: tuple[str, ...]) -> None:
     """Open the course in JupyterLab. Your notebooks are kept in DIR (default: work)."""
     from autograder.study.workspace import START_PAGE
+    from lecture_lib.lab import start
 
     options, folder = list(words), Path(WORK)
     for position, (before, word) in enumerate(zip(("=", *words), words)):
@@ -35,13 +35,13 @@ def lab(words: tuple[str, ...]) -> None:
             folder = Path(options.pop(position))
             break
     _prepare(folder)
-    command = [sys.executable, "-m", "jupyterlab", f"--ServerApp.root_dir={folder.resolve()}"]
-    command += [f"--LabApp.default_url=/lab/tree/{START_PAGE}", *options]
+    ours = [
+        f"--ServerApp.root_dir={folder.resolve()}",
+        f"--LabApp.default_url=/lab/tree/{START_PAGE}",
+    ]
     if hasattr(os, "geteuid") and os.geteuid() == 0 and "--allow-root" not in options:
-        command.append("--allow-root")
-    if os.name == "nt":
-        sys.exit(subprocess.call(command))
-    os.execv(sys.executable, command)
+        options.append("--allow-root")
+    start([*ours, *options])
 
 
 def _prepare(folder: Path) -> None:

@@ -1,5 +1,6 @@
 """From a download to the records. Every attempt is kept, and the latest is the one to grade."""
 
+import os
 import re
 import shutil
 import tempfile
@@ -11,6 +12,7 @@ from pathlib import Path
 from autograder.archives import open_download
 from autograder.course import RECEIPTS
 from autograder.errors import CourseError
+from autograder.files import DEVICE_NAME
 from autograder.lms.filing import Filing
 from autograder.lms.layouts import Download, Expected, Parcel, may_hold_notebook, recognise
 from autograder.lms.learning import learn
@@ -106,6 +108,8 @@ def _unpack(parcel: Parcel, folder: Path, trusted: bool) -> None:
 def _safe_name(name: str) -> str:
     """A name that every file system takes. A long one keeps its end, and so its suffix."""
     name = re.sub(r'[\x00-\x1f<>:"\\|?*]', "_", name).rstrip(". ") or "_"
+    if os.name == "nt" and DEVICE_NAME.fullmatch(name):  # elsewhere `import aux` must keep working
+        name = f"_{name}"
     return name.encode(errors="replace")[-200:].decode(errors="ignore")
 
 

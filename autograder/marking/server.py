@@ -2,6 +2,7 @@
 
 import hmac
 import json
+import os
 import secrets
 import threading
 import time
@@ -35,6 +36,10 @@ class Address:
     @property
     def url(self) -> str:
         return f"http://127.0.0.1:{self.port}/#{self.token}"  # a browser keeps the token to itself
+
+
+class Server(ThreadingHTTPServer):
+    allow_reuse_address = os.name != "nt"  # there it would share a port that is in use
 
 
 def serve(
@@ -73,11 +78,11 @@ def serve(
         lock.release()
 
 
-def _listen(port: int | None, before: Address | None, handler: type) -> ThreadingHTTPServer:
+def _listen(port: int | None, before: Address | None, handler: type) -> Server:
     if before and port is None:
         with suppress(OSError):
-            return ThreadingHTTPServer(("127.0.0.1", before.port), handler)
-    return ThreadingHTTPServer(("127.0.0.1", port or 0), handler)
+            return Server(("127.0.0.1", before.port), handler)
+    return Server(("127.0.0.1", port or 0), handler)
 
 
 def _handler(desk: Desk, token: str) -> type:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from autograder.errors import CourseError
-from autograder.files import write_atomically
+from autograder.files import is_within, write_atomically
 from autograder.pages.mistakes import find_mistakes
 from autograder.pages.similar import similar_section
 from autograder.pages.templating import render
@@ -82,7 +82,7 @@ def _require_private(ledger: Ledger, out: Path) -> None:
         course.directory.release_directory,
         "handouts",
     ):
-        if out.resolve().is_relative_to((course.root / name).resolve()):
+        if is_within(out, course.root / name):
             raise CourseError(f"Students get what is in {name}/. Put the report somewhere else.")
 
 

@@ -11,7 +11,7 @@ from autograder import stored
 from autograder.authoring.assignment import Assignment
 from autograder.cells import read_cells
 from autograder.course import SECRET, Course
-from autograder.files import files_under, write_atomically
+from autograder.files import files_under, read_text, write_atomically
 from autograder.grading.intake import read_upload
 from autograder.records.facts import ANONYMOUS, CANVAS, MOODLE, PLAIN, Attempt, Facts, Work
 from autograder.records.roster import Person, Roster
@@ -111,7 +111,7 @@ def job_fingerprints(course: Course, assignment: str, gradebook: api.Gradebook) 
         )
     authored, judged_by = Assignment(course.solutions / f"{assignment}.py"), ()
     if "hidden_check(" in json.dumps(templates) and authored.rubric_path.exists():
-        texts = [authored.rubric_path.read_text(encoding="utf-8"), *authored.reference_cells]
+        texts = [read_text(authored.rubric_path), *authored.reference_cells]
         judged_by = (hashlib.sha256("\0".join(texts).encode()).hexdigest(), course.seed)  # type: ignore[assignment]
     given = files_under(course.source(assignment), [*course.directory.ignore, "*.ipynb"])
     editable = course.config.Autograde.get("exclude_overwriting", {}).get(assignment, [])

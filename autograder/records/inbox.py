@@ -1,6 +1,6 @@
 """What markers send. Each message is a file, so it is safe while another command has the records."""
 
-import os
+import itertools
 import time
 import uuid
 from dataclasses import dataclass, field, replace
@@ -11,6 +11,8 @@ from autograder.course import Course
 from autograder.records import entered
 from autograder.records.facts import Criterion, Facts, Mark, Scheme
 from autograder.records.schemes import set_criteria
+
+_sent = itertools.count()  # Windows' clock moves only every 16 ms
 
 
 @dataclass
@@ -27,10 +29,8 @@ class Message:
 
 
 def post(course: Course, assignment: str, message: Message) -> None:
-    path = _folder(course, assignment) / f"{time.time_ns():020}-{uuid.uuid4().hex[:8]}.json"
-    stored.write(path, message)
-    with path.open("rb+") as file:
-        os.fsync(file.fileno())
+    name = f"{time.time_ns():020}-{next(_sent):09}-{uuid.uuid4().hex[:8]}.json"
+    stored.write(_folder(course, assignment) / name, message, durable=True)
 
 
 def waiting(course: Course, assignment: str) -> dict[Path, Message]:

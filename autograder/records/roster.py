@@ -6,6 +6,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from autograder.errors import CourseError
+from autograder.files import DEVICE_NAME
 from autograder.wording import slug, some
 
 SAFE_ID = re.compile(r"\w([\w.@-]{0,58}\w)?")
@@ -92,6 +93,8 @@ def name_id(name: str) -> str:
 def free_id(wanted: str, taken: Collection[str]) -> str:
     """`taken` is in lower case: some file systems take `Ada` and `ada` for one folder."""
     wanted = wanted if SAFE_ID.fullmatch(wanted) else name_id(wanted)
+    if DEVICE_NAME.fullmatch(wanted):
+        wanted = f"student-{wanted}"
     numbered = (f"{wanted}-{count}" for count in range(2, len(taken) + 3))
     return (
         wanted

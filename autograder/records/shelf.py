@@ -36,7 +36,7 @@ class Shelf:
     def keep(self, unpacked: Path, attempt: Attempt) -> Attempt:
         """Take over this folder as a new attempt."""
         if not (unpacked / SECRET).exists():
-            (unpacked / SECRET).write_text(secrets.token_hex(64))
+            (unpacked / SECRET).write_text(secrets.token_hex(64), encoding="ascii")
         attempt = self._add(attempt)
         move_folder(unpacked, self.folder(attempt))
         return attempt
