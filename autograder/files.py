@@ -82,6 +82,14 @@ def is_within(path: Path, place: Path) -> bool:
     )
 
 
+def safe_name(name: str) -> str:
+    """A name that every file system takes. A long one keeps its end, and so its suffix."""
+    name = re.sub(r'[\x00-\x1f<>:"\\|?*]', "_", name).rstrip(". ") or "_"
+    if os.name == "nt" and DEVICE_NAME.fullmatch(name):  # elsewhere `import aux` must keep working
+        name = f"_{name}"
+    return name.encode(errors="replace")[-200:].decode(errors="ignore")
+
+
 def is_clutter(name: str) -> bool:
     return any(fnmatch(name, pattern) for pattern in CLUTTER)
 

@@ -1,7 +1,5 @@
 """From a download to the records. Every attempt is kept, and the latest is the one to grade."""
 
-import os
-import re
 import shutil
 import tempfile
 from collections import defaultdict
@@ -12,7 +10,7 @@ from pathlib import Path
 from autograder.archives import open_download
 from autograder.course import RECEIPTS
 from autograder.errors import CourseError
-from autograder.files import DEVICE_NAME
+from autograder.files import safe_name
 from autograder.lms.filing import Filing
 from autograder.lms.layouts import Download, Expected, Parcel, may_hold_notebook, recognise
 from autograder.lms.learning import learn
@@ -96,21 +94,13 @@ def take_in(
 
 def _unpack(parcel: Parcel, folder: Path, trusted: bool) -> None:
     for name, entry in parcel.files:
-        target = folder.joinpath(*map(_safe_name, name.split("/")))
+        target = folder.joinpath(*map(safe_name, name.split("/")))
         # A student must not set their own time, and no file may replace another.
         while target.exists() or (not trusted and target.name.lower() in RECEIPTS):
             target = target.with_name(f"_{target.name}")
         target.parent.mkdir(parents=True, exist_ok=True)
         with entry.open() as source, target.open("wb") as copy:
             shutil.copyfileobj(source, copy)
-
-
-def _safe_name(name: str) -> str:
-    """A name that every file system takes. A long one keeps its end, and so its suffix."""
-    name = re.sub(r'[\x00-\x1f<>:"\\|?*]', "_", name).rstrip(". ") or "_"
-    if os.name == "nt" and DEVICE_NAME.fullmatch(name):  # elsewhere `import aux` must keep working
-        name = f"_{name}"
-    return name.encode(errors="replace")[-200:].decode(errors="ignore")
 
 
 def _keep(
