@@ -11,13 +11,15 @@ from contextlib import contextmanager
 from autograder.errors import CourseError
 from autograder.sandbox.launcher import CAN_FORK
 
+MOST_ON_WINDOWS = 61  # workers: Python refuses more
+
 
 def available_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def worker_count(jobs: int | None, orders: int) -> int:
-    return min(jobs or available_cores(), orders)
+    return min(jobs or available_cores(), orders, MOST_ON_WINDOWS if os.name == "nt" else orders)
 
 
 @contextmanager

@@ -1,7 +1,9 @@
 """The `course` command. Each command imports what it needs when it runs, so `--help` is quick."""
 
 import gc
+import io
 import os
+import sys
 import sysconfig
 from typing import Any
 
@@ -39,6 +41,8 @@ class Commands(click.Group):
 def main() -> None:
     """Study, teach and grade the course on linear and kernel classifiers."""
     gc.set_threshold(50_000)  # or a tenth of the start-up goes on searching the imports for rubbish
+    if isinstance(sys.stdout, io.TextIOWrapper):  # into a pipe, Windows writes a legacy code page
+        sys.stdout.reconfigure(errors="backslashreplace")
     # nbgrader runs `alembic` by name, and the start page `course`, even if no venv is activated.
     scripts, path = sysconfig.get_path("scripts"), os.environ.get("PATH", "")
     if scripts not in path.split(os.pathsep)[:1]:

@@ -5,6 +5,7 @@ import re
 from pathlib import PurePosixPath, PureWindowsPath
 
 from autograder.course import RECEIPTS
+from autograder.files import safe_name
 
 # Canvas and browsers number a file that they have seen before.
 COPY_NUMBER = re.compile(r"(?:-\d+| ?\(\d+\))$")
@@ -46,13 +47,14 @@ def beside(notebook: str, files: dict[str, bytes]) -> dict[str, bytes]:
 
 
 def writable(files: dict[str, bytes]) -> dict[str, bytes]:
-    """A file never displaces a folder or a receipt, and never names a drive."""
-    folders = {str(parent) for name in files for parent in PurePosixPath(name).parents}
+    """A file never displaces a folder or a receipt, in any spelling, and has a name that is allowed."""
+    folders = {str(parent).lower() for name in files for parent in PurePosixPath(name).parents}
     return {
         name: data
         for name, data in files.items()
-        if name not in folders
-        and name not in RECEIPTS
+        if name.lower() not in folders
+        and name.lower() not in RECEIPTS
         and len(name.encode(errors="replace")) < 200
-        and not (PureWindowsPath(name).drive or (os.name == "nt" and ":" in name))
+        and not PureWindowsPath(name).drive
+        and (os.name != "nt" or all(part == safe_name(part) for part in name.split("/")))
     }

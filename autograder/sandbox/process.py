@@ -48,7 +48,7 @@ class Process:
         self._given_bytes = _disk_use(scratch, pid)
         self._most_resident = math.inf
         self.seconds_used = 0.0  # sleeping counts, and waiting for a busy processor does not
-        self._asleep = 0.0
+        self._cpu = self._asleep = 0.0
         self._stop: Stopped | None = None
         self._waiting = self._is_students = False
         self._closed = threading.Event()
@@ -111,13 +111,17 @@ class Process:
                     self._system.kill()
                     return
 
+    def _sleeps(self, cpu: float) -> bool:
+        """Only Linux tells sleeping from waiting for a processor."""
+        return self._system.status() == psutil.STATUS_SLEEPING if psutil.LINUX else cpu == self._cpu
+
     def _over_limit(self) -> Stopped | None:
-        allowance, times = self._allowance, self._system.cpu_times()
+        allowance, cpu = self._allowance, sum(self._system.cpu_times()[:2])
         if self._waiting:  # counted in polls, so that time in which the grader was paused is not
             allowance.waited += POLL_SECONDS
-            if not self.channel.serving and self._system.status() == psutil.STATUS_SLEEPING:
+            if not self.channel.serving and self._sleeps(cpu):
                 self._asleep += POLL_SECONDS
-        self.seconds_used = times.user + times.system + self._asleep
+        self._cpu, self.seconds_used = cpu, cpu + self._asleep
         allowance.start = min(allowance.start, self.seconds_used)
         seconds = allowance.seconds
         if (

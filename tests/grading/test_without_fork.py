@@ -40,6 +40,14 @@ def test_the_time_is_the_interpreters_own(process):
         run(process, "import time\nwhile time.process_time() < 4: pass")
 
 
+def test_sleeping_counts(process, monkeypatch):
+    monkeypatch.setattr(psutil, "LINUX", False)
+    monkeypatch.setattr(psutil.Process, "status", lambda _: psutil.STATUS_RUNNING)
+    process.allow(0.3)
+    with pytest.raises(Stopped, match="within 0.3 s"):
+        run(process, "import time\ntime.sleep(5)")
+
+
 def test_the_interpreter_ends_with_its_notebook(process):
     source = """
 import os, time
