@@ -24,14 +24,19 @@ def judge_fairly(suite: Suite, answers: Submission, earlier: Mapping[str, str]) 
     own = _judge(suite, answers) if statuses <= {"passed", "partial"} else None
     if own and (own.status in ("passed", "unattempted") or not used):
         return own
-    with answers.borrowing(used):
-        helped = _judge(suite, answers)
+    # Each call of a lent answer goes through the grader, so the sound ones are left in at first.
+    faulty = [name for name in used if earlier.get(name, "passed") != "passed"]
+    for lent in [faulty, used] if 0 < len(faulty) < len(used) else [used]:
+        with answers.borrowing(lent):
+            helped = _judge(suite, answers)
+        if helped.status in ("passed", "unattempted", "timeout"):
+            break
     if not (own or helped.share or "timeout" in {*statuses, helped.status}):
         own = _judge(suite, answers)  # it may have been made to fit the student's own helper
     if own and own.share > helped.share:
         return own
     if helped.share > (own.share if own else 0):
-        names = " and ".join(f"`{name}`" for name in used)
+        names = " and ".join(f"`{name}`" for name in lent)
         note = f"It was judged with a right {names} in place of yours, so a mistake costs once."
         helped.message = f"{helped.message} {note}".strip()
     return helped

@@ -10,6 +10,7 @@ import pytest
 from classroom_support import NOTEBOOK, A, do, import_zip, make_zip
 from support import ROOT, run_course, submission
 
+from autograder import files
 from autograder.course import SEED_FILE, Course
 from autograder.grading.companions import writable
 from autograder.records import inbox
@@ -76,6 +77,16 @@ def test_what_finder_and_explorer_leave_is_passed_over(course):
     for name in (f"._{NOTEBOOK}", "desktop.ini"):
         (course.release(A) / name).write_bytes(b"\0\5\26\7")
     do(course, "bundle")
+
+
+def test_an_attempt_stays_itself_when_one_of_its_files_comes_to_count_as_clutter(
+    course, monkeypatch
+):
+    with monkeypatch.context() as earlier:
+        earlier.setattr(files, "CLUTTER", ())
+        import_zip(course, {f"ada/{NOTEBOOK}": submission(), "ada/desktop.ini": b""})
+    do(course, "attempts", "ada")
+    assert os.listdir(course.root / "attempts" / A / "ada") == ["1"]
 
 
 def test_no_students_folder_is_named_as_a_device(course):

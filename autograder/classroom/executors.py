@@ -3,10 +3,12 @@
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections.abc import Iterator
 from concurrent.futures import Executor, ProcessPoolExecutor
 from contextlib import contextmanager
+from multiprocessing.queues import SimpleQueue
 
 from autograder.errors import CourseError
 from autograder.sandbox.launcher import CAN_FORK
@@ -27,7 +29,10 @@ def local_executor(jobs: int) -> Iterator[tuple[Executor, int]]:
     """The workers are trusted, so they may inherit the grader's imports by a fork."""
     context = multiprocessing.get_context("fork" if CAN_FORK else "spawn")
     others = set(multiprocessing.active_children())
-    pool = ProcessPoolExecutor(jobs, context, initializer=_follow_parent)
+    cores = context.SimpleQueue()
+    for core in _own_cores(jobs):
+        cores.put(core)
+    pool = ProcessPoolExecutor(jobs, context, initializer=_start_worker, initargs=(cores,))
     try:
         yield pool, jobs
     except BaseException:
@@ -36,6 +41,18 @@ def local_executor(jobs: int) -> Iterator[tuple[Executor, int]]:
         raise
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def _own_cores(jobs: int) -> list[set[int]]:
+    """A worker and its children only ever take turns, which is far quicker on one core."""
+    cores = sorted(os.sched_getaffinity(0)) if sys.platform == "linux" else []
+    return [{core} for core in cores] if len(cores) == jobs else [set()] * jobs
+
+
+def _start_worker(cores: "SimpleQueue[set[int]]") -> None:
+    if (own := cores.get()) and sys.platform == "linux":
+        os.sched_setaffinity(0, own)
+    _follow_parent()
 
 
 def _follow_parent() -> None:

@@ -1,5 +1,6 @@
 """The `course` command. Each command imports what it needs when it runs, so `--help` is quick."""
 
+import atexit
 import gc
 import io
 import os
@@ -40,7 +41,9 @@ class Commands(click.Group):
 @click.version_option(package_name="classifier-course")
 def main() -> None:
     """Study, teach and grade the course on linear and kernel classifiers."""
-    gc.set_threshold(50_000)  # or a tenth of the start-up goes on searching the imports for rubbish
+    # Searching the imports for rubbish would take a tenth of the start-up, and as long at the end.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):  # into a pipe, Windows writes a legacy code page
         sys.stdout.reconfigure(errors="backslashreplace")
     # nbgrader runs `alembic` by name, and the start page `course`, even if no venv is activated.

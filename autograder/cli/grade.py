@@ -6,7 +6,6 @@ from typing import Any
 import click
 
 from autograder.cli.options import course_option, json_option, opened, say
-from autograder.results import write_json
 
 
 @click.command()
@@ -43,6 +42,7 @@ def grade(
         )
     from autograder.classroom.batch import Options, grade_class
     from autograder.classroom.summary import results_of, summary
+    from autograder.results import write_json
 
     with opened(root, assignment) as ledger:
         if json_file:

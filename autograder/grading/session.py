@@ -17,7 +17,7 @@ from lecture_lib.judge.answers import ERROR_LIMIT, PRINT_LIMIT
 from lecture_lib.judge.records import Description, Finding, Outcome, Portable
 from lecture_lib.judge.structures import plain
 
-LOCATE_SECONDS = 0.1
+LOCATE_SECONDS = 0.06
 AFTER_A_TIMEOUT = 0.5  # seconds, which is little beside those that it has had
 FINDING_LIMIT = 6000  # characters
 

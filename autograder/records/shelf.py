@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from autograder.course import RECEIPTS, SECRET, TIMESTAMP, Course
-from autograder.files import copy_folder, digest_of, move_folder, paths_under
+from autograder.files import copy_folder, digest_of, is_clutter, move_folder, paths_under
 from autograder.records import times
 from autograder.records.facts import Attempt, Work
 
@@ -51,6 +51,8 @@ class Shelf:
         time = times.read_timestamp(stamp.read_bytes(), stamp) if stamp.is_file() else None
         time = time if times.is_known(time) else None
         current = work.current if work.attempts else None
+        if current and digest != current.digest and self._holds(current, digest):
+            digest = current.digest  # it was taken when other files counted as clutter
         # The exchange makes a new secret for each submission.
         secret, known = _secret(self.submitted), current and _secret(self.folder(current))
         collected = bool(secret and known) and all(
@@ -82,6 +84,14 @@ class Shelf:
             copy_folder(self.folder(current), self.submitted)
             times.write_timestamp(self.submitted, times.shown_time(current))
             self.work.placed, self.work.is_gone = current.number, False
+
+    def _holds(self, attempt: Attempt, digest: str) -> bool:
+        folder = self.folder(attempt)
+        return (
+            folder.is_dir()
+            and folder_digest(folder) == digest
+            and any(is_clutter(p.name) for p in folder.rglob("*"))
+        )
 
     def _add(self, attempt: Attempt) -> Attempt:
         number = max((known.number for known in self.work.attempts), default=0) + 1
