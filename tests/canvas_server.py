@@ -3,8 +3,9 @@
 import json
 import re
 import threading
+import time
 from email import message_from_bytes
-from http.server import BaseHTTPRequestHandler, HTTPServer
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qs, urlsplit
 
 from classroom_support import NOTEBOOK, as_bytes
@@ -32,7 +33,8 @@ class Handler(BaseHTTPRequestHandler):
 
 
 class FakeCanvas:
-    def __init__(self, page_size=2):
+    def __init__(self, page_size=2, latency=0):
+        self.latency, self.lock = latency, threading.Lock()
         self.servers, self.page_size = [], page_size
         self.site, self.store = self._serve(self._canvas), self._serve(self._store)
         self.url = f"{self.site}/courses/7/assignments/9"
@@ -42,8 +44,13 @@ class FakeCanvas:
         self.upload_status, self.deducts = 302, False
 
     def _serve(self, respond):
-        server = HTTPServer(("127.0.0.1", 0), Handler)
-        server.respond = respond
+        def in_turn(*request):
+            time.sleep(self.latency)
+            with self.lock:
+                return respond(*request)
+
+        server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+        server.respond = in_turn
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         self.servers.append(server)
         return f"http://127.0.0.1:{server.server_port}"

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from markupsafe import Markup
 from nbformat import NotebookNode
-from nbformat.v4 import to_notebook_json
+from nbformat.v4.rwbase import rejoin_lines
 from nbgrader.utils import is_solution
 
 from autograder.course import RECEIPTS
@@ -94,7 +94,7 @@ class StudentPages:
                 outputs.append(rendering.output(output))
             # The other output is its points, which are stated above it.
             elif output.output_type == "display_data" and not _is_overruled(line):
-                outputs.append(rendering.verdict(output))
+                outputs.append(rendering.verdict(output.data.get("text/plain", "")))
         return Block(source, outputs, is_solution(cell), line, comment)
 
 
@@ -121,7 +121,7 @@ def _graded(folder: Path | None, name: str) -> NotebookNode:
     if not folder or not (path := folder / f"{name}.ipynb").exists():
         return NotebookNode(cells=[])
     try:  # grading wrote this file, and validating it would take longer than the page does
-        return to_notebook_json(json.loads(path.read_bytes()))
+        return rejoin_lines(json.loads(path.read_bytes(), object_hook=NotebookNode))
     except ValueError as error:
         raise CourseError(f"{path} is damaged. Run `course grade --force`.") from error
 

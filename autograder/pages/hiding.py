@@ -1,6 +1,7 @@
 """Keeping hidden tests and marking schemes out of feedback."""
 
 import re
+from functools import cached_property, lru_cache
 from typing import Any
 
 from nbconvert.filters import strip_ansi
@@ -19,18 +20,12 @@ class HideTests(NbGraderPreprocessor):
 
     def preprocess(self, nb: NotebookNode, resources: Any) -> tuple[NotebookNode, Any]:
         """`resources["judged"]` holds the grade ids of the judge's tests."""
-        tests, scheme = ClearHiddenTests(parent=self), ClearMarkScheme(parent=self)
-        regions = re.compile(
-            _region(tests.begin_test_delimeter, tests.end_test_delimeter)
-            + "|"
-            + _region(scheme.begin_mark_scheme_delimeter, scheme.end_mark_scheme_delimeter),
-            re.MULTILINE,
-        )
         secrets: set[str] = set()
         for cell in nb.cells:
-            if is_solution(cell) or not (hidden := "".join(regions.findall(cell.source))):
+            public, hidden = _parted(self._regions, cell["source"])
+            if not hidden or is_solution(cell):
                 continue
-            cell.source = regions.sub("", cell.source).rstrip("\n")
+            cell.source = public
             if cell.get("outputs"):
                 cell.outputs = _safe_outputs(
                     cell.outputs,
@@ -40,13 +35,29 @@ class HideTests(NbGraderPreprocessor):
             secrets.update(line.strip() for line in hidden.splitlines())
 
         # A later traceback, or a look at IPython's history, can quote hidden lines in any cell.
-        shown = "\n".join(cell.source for cell in nb.cells)
+        shown = "\n".join(cell["source"] for cell in nb.cells)
         secrets = {line for line in secrets if len(line) >= SHORTEST_SECRET and line not in shown}
-        for cell in nb.cells:
-            text = strip_ansi("\n".join(_text(output) for output in cell.get("outputs", [])))
+        for cell in (cell for cell in nb.cells if cell.get("outputs")):
+            text = strip_ansi("\n".join(map(_text, cell.outputs)))
             if any(line in text for line in secrets):
                 cell.outputs = [_notice(WITHHELD)]
         return nb, resources
+
+    @cached_property
+    def _regions(self) -> re.Pattern[str]:
+        tests, scheme = ClearHiddenTests(parent=self), ClearMarkScheme(parent=self)
+        return re.compile(
+            _region(tests.begin_test_delimeter, tests.end_test_delimeter)
+            + "|"
+            + _region(scheme.begin_mark_scheme_delimeter, scheme.end_mark_scheme_delimeter),
+            re.MULTILINE,
+        )
+
+
+@lru_cache(maxsize=2048)  # a class shares nearly all of its cells
+def _parted(regions: re.Pattern[str], source: str) -> tuple[str, str]:
+    """What may be shown of it, and what is hidden."""
+    return regions.sub("", source).rstrip("\n"), "".join(regions.findall(source))
 
 
 def _safe_outputs(outputs: list[NotebookNode], judged: bool) -> list[NotebookNode]:

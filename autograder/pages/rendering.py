@@ -30,6 +30,7 @@ LONGEST_TEXT = 20_000
 LONGEST_FORMULA = 2_000
 BREAK_AFTER = ("=", "≈", "≤", "≥", "+")
 PICTURES = ("image/png", "image/jpeg", "image/gif")
+PASTED = re.compile(r"!\[[^\]\n]{0,200}\]\(attachment:[^)\n]{0,500}\)")
 MATH_TAGS = (
     "math mfrac mi mn mo mover mpadded mphantom mroot mrow mspace msqrt mstyle msub msubsup msup "
     "mtable mtd mtext mtr munder munderover"
@@ -39,6 +40,7 @@ MATH_ATTRIBUTES = (
     "minsize movablelimits rspace scriptlevel stretchy width"
 )
 _MATH_ATTRIBUTES = {tag: set(MATH_ATTRIBUTES.split()) for tag in MATH_TAGS.split()}
+_LEXER, _FORMATTER = PythonLexer(), HtmlFormatter(cssclass="code")
 # A class shares nearly all of its cells, so each is rendered once.
 _shared = lru_cache(maxsize=2048)
 
@@ -73,13 +75,13 @@ def _cleaned(text: str, authored: bool, pictures: LinkedPictures | None) -> Mark
 
 def markdown_cell(cell: NotebookNode, authored: bool, folder: Path | None = None) -> Markup:
     """Pictures in `folder` stand where they are linked. Pasted ones follow the text."""
-    written = joined(cell.get("metadata", {}).get(AS_WRITTEN)) or cell.source
-    text = re.sub(r"!\[[^\]\n]{0,200}\]\(attachment:[^)\n]{0,500}\)", "", written)
+    text = PASTED.sub("", joined(cell["metadata"].get(AS_WRITTEN, "")) or cell["source"])
     if folder and ("![" in text or "<img" in text):
         shown = _cleaned(text, authored, LinkedPictures(folder))
     else:
         shown = markdown(text, authored)
-    return shown + Markup().join(map(_picture, cell.get("attachments", {}).values()))
+    pasted = cell.get("attachments")
+    return shown + Markup().join(map(_picture, pasted.values())) if pasted else shown
 
 
 def answer(cell: Cell, folder: Path) -> Markup:
@@ -141,17 +143,17 @@ def _breakable(math: ElementTree.Element) -> list[ElementTree.Element]:
 
 @_shared
 def code(source: str) -> Markup:
-    return Markup(highlight(_shortened(source), PythonLexer(), HtmlFormatter(cssclass="code")))
+    return Markup(highlight(_shortened(source), _LEXER, _FORMATTER))
 
 
 def code_styles() -> Markup:
     return Markup("\n".join(HtmlFormatter(style="friendly").get_token_style_defs(".code")))
 
 
-def verdict(shown: NotebookNode) -> Markup:
+@_shared
+def verdict(text: str) -> Markup:
     """A check's card, from its plain form."""
-    text = _shortened(shown.data.get("text/plain", ""))
-    return Markup(f'<pre class="output">{inline_html(text)}</pre>')
+    return Markup(f'<pre class="output">{inline_html(_shortened(text))}</pre>')
 
 
 def output(shown: NotebookNode) -> Markup:

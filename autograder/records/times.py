@@ -2,6 +2,7 @@
 
 import re
 from datetime import UTC, datetime, time, timedelta, tzinfo
+from functools import lru_cache
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
@@ -15,6 +16,7 @@ from autograder.records.facts import Attempt
 
 # nbgrader needs a time for every submission. This one is before any due date, and plainly not real.
 UNKNOWN = datetime(1970, 1, 1)
+_parse_utc = lru_cache(maxsize=2**14)(parse_utc)  # each is read at every commit, and slowly
 
 
 def shown_time(attempt: Attempt) -> datetime:
@@ -80,7 +82,7 @@ def show_time(moment: datetime, zone: tzinfo | None) -> str:
 
 def read_timestamp(content: bytes, where: str | Path) -> datetime:
     try:
-        return parse_utc(content.decode("utf-8-sig").strip())
+        return _parse_utc(content.decode("utf-8-sig").strip())
     except (ValueError, OverflowError) as error:
         raise CourseError(
             f"{where} must hold a time such as 2027-03-01 17:00:00 UTC. Correct or remove it."

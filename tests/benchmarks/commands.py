@@ -7,6 +7,8 @@ import tempfile
 import time
 from pathlib import Path
 
+import nbformat
+
 from autograder.study.workspace import fill_workspace, packaged_notebooks, write_worked_solution
 
 IMPORT = """import numpy, matplotlib.pyplot, time
@@ -36,8 +38,20 @@ if __name__ == "__main__":
         timed(folder, "check " + " ".join(f"{number}.ipynb" for number in range(10)), "(ten)")
         for notebook in packaged_notebooks():
             write_worked_solution(notebook.stem, folder / "work")
-        timed(folder, "status work/worked", "(all eight solved)")
+        timed(folder, "status work/worked", "(all solved, the first time)")
+        timed(folder, "status work/worked", "(nothing changed)")
+        path = folder / "work/worked/04_hinge_svm.ipynb"
+        for old, new, what in (("The ", "A ", "text"), ("import numpy", "import  numpy", "code")):
+            notebook = nbformat.read(path, as_version=4)
+            for cell in notebook.cells:
+                if (cell.cell_type == "code") == (what == "code"):
+                    cell.source = cell.source.replace(old, new)
+            nbformat.write(notebook, path)
+            timed(folder, "status work/worked", f"(one notebook's {what} changed)")
+        timed(folder, "lab work --version", "(up to JupyterLab's own start)")
+        timed(folder, "update")
         timed(folder, "init one 01_logistic")
         timed(folder, "init all")
+        timed(folder, "demo")
         for words in ("build", "bundle", "gradescope 01_logistic", "audit 01_logistic"):
             timed(folder / "all", words)

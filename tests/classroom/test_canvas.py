@@ -1,5 +1,7 @@
 """`course canvas`, against a loopback server."""
 
+from types import SimpleNamespace
+
 import click
 import pytest
 from canvas_server import TOKEN, FakeCanvas
@@ -7,7 +9,7 @@ from classroom_support import NOTEBOOK, A, do, exported, page_of, penalise, snap
 from support import grade, run_course, submission
 
 from autograder import archives
-from autograder.lms.canvas import connection
+from autograder.lms.canvas import connection, posting
 
 
 @pytest.fixture
@@ -92,6 +94,20 @@ def test_a_failure_halfway_or_a_lost_reply_doubles_nothing(graded, canvas):
     assert comments(canvas) == [1, 1, 0]
     post(graded, canvas)
     assert comments(canvas) == [1, 1, 1]
+
+
+def test_failures_in_a_row_end_the_run_and_all_that_was_sent_is_reported():
+    class Refusing:
+        sent = []
+
+        def update(self, user, fields):
+            if user < 3:
+                raise connection.Failure("No.", 500)
+            self.sent.append(user)
+
+    changes = [SimpleNamespace(user=user, grade="1", comment="") for user in range(20)]
+    reported = [change.user for change, failure in posting.post(Refusing(), changes) if not failure]
+    assert reported == Refusing.sent == [3]
 
 
 def test_the_excused_and_those_with_newer_work_are_skipped(graded, canvas):

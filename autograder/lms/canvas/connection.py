@@ -14,6 +14,7 @@ from autograder.errors import CourseError
 TIMEOUTS = (10, 60)  # seconds to connect, and to wait for more of a reply
 PAUSES = (1, 2, 4, 8, 16)  # seconds before each retry
 MAX_REDIRECTS = 8
+AT_ONCE = 4  # requests; Canvas throttles a token that has many more under way
 LOOPBACK = ("localhost", "127.0.0.1", "::1")
 HINTS = {401: " Check the token.", 404: " Check the address, and that you teach this course."}
 

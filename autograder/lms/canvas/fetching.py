@@ -2,8 +2,10 @@
 
 import io
 import tempfile
+import threading
 from collections import defaultdict
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC
 from functools import partial
 from pathlib import Path
@@ -11,7 +13,7 @@ from pathlib import Path
 from autograder import archives
 from autograder.errors import CourseError
 from autograder.lms.canvas.api import Canvas
-from autograder.lms.canvas.connection import Failure
+from autograder.lms.canvas.connection import AT_ONCE, Failure
 from autograder.lms.canvas.replies import Submission, Version
 from autograder.lms.enrolment import enrol
 from autograder.lms.importing import Summary, take_in
@@ -30,11 +32,9 @@ def fetch(ledger: Ledger, canvas: Canvas, force: bool) -> Summary:
     submissions = canvas.submissions("user", "group", "submission_history")
     with tempfile.TemporaryDirectory(prefix=".import-", dir=ledger.course.root) as scratch:
         spool = _Spool(Path(scratch))
-        parcels = [
-            _parcel(canvas, spool, submission, version)
-            for submission in _senders(ledger, submissions)
-            for version in submission.versions
-        ]
+        wanted = [(s, version) for s in _senders(ledger, submissions) for version in s.versions]
+        with ThreadPoolExecutor(AT_ONCE) as pool:
+            parcels = list(pool.map(lambda pair: _parcel(canvas, spool, *pair), wanted))
         notes = _enrol(ledger, submissions)
         summary = take_in(ledger, Download(CANVAS, parcels, title), None, UTC, force)
     summary.notes += notes
@@ -46,13 +46,17 @@ class _Spool:
 
     def __init__(self, folder: Path) -> None:
         self.folder, self.count, self.size = folder, 0, 0
+        self._lock = threading.Lock()
 
     def add(self, name: str, chunks: Iterable[bytes]) -> tuple[str, archives.Member]:
-        self.count += 1
-        path, name = self.folder / str(self.count), name.replace("/", "_")
+        with self._lock:
+            self.count += 1
+            path, name = self.folder / str(self.count), name.replace("/", "_")
         with path.open("wb") as file:
             for chunk in chunks:
-                self.size += file.write(chunk)
+                file.write(chunk)
+                with self._lock:
+                    self.size += len(chunk)
                 if self.count > archives.MAX_FILES or self.size > archives.MAX_GIGABYTES * 2**30:
                     raise CourseError(
                         f"The work is more than {archives.MAX_FILES:,} files or "
