@@ -30,7 +30,7 @@ from autograder.samples import filled_in, typical_answers
 sys.path.insert(0, str(Path(__file__).parents[1]))
 from answer_sets import slips_of
 
-os.environ["COURSE_OFFLINE"] = "1"
+os.environ["COURSE_OFFLINE"] = "1"  # a copy of CIFAR-10 in COURSE_DATA is used all the same
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 
@@ -88,19 +88,22 @@ def scores(root, name):
         }
 
 
+def scaled(root, factor, *words):
+    seconds, start_up = timed(root, *words)[0], timed(root, *words)[0]
+    return start_up + (seconds - start_up) * factor
+
+
 def compare(folder, assignment, options):
     root, name = folder / "ours", assignment.id
     make_class(root, assignment, options.students)
     theirs, full = first(root, options.sample, "theirs"), first(root, options.full, "full")
     (theirs / "nbgrader_config.py").unlink()
 
-    def scaled(where, count, *words):
-        seconds, start_up = timed(where, *words)[0], timed(where, *words)[0]
-        return start_up + (seconds - start_up) * options.students / count
-
     ours = timed(root, "autograder", "grade", name)[0]
-    slow = scaled(theirs, options.sample, "nbgrader", "autograde", name)
-    every_cell = scaled(full, options.full, "autograder", "grade", name, "--full")
+    slow = scaled(theirs, options.students / options.sample, "nbgrader", "autograde", name)
+    every_cell = scaled(
+        full, options.students / options.full, "autograder", "grade", name, "--full"
+    )
     everyone = scores(root, name).items()
     agree = scores(theirs, name).items() <= everyone and scores(full, name).items() <= everyone
     print(
