@@ -10,7 +10,12 @@ from functools import partial
 
 from tqdm import tqdm
 
-from autograder.classroom.executors import cluster_executor, local_executor, worker_count
+from autograder.classroom.executors import (
+    WORKER_KILLED,
+    cluster_executor,
+    local_executor,
+    worker_count,
+)
 from autograder.classroom.ssh import ssh_executor
 from autograder.classroom.worker import Finished, grade_upload
 from autograder.errors import CourseError
@@ -43,14 +48,16 @@ class Options:
 
 
 @dataclass
-class Report:
+class Run:
+    """What one run of grading found."""
+
     standings: dict[str, Standing] = field(default_factory=dict)  # by work
     results: dict[str, StudentResult] = field(default_factory=dict)  # of the current attempts
     previous: dict[str, float | None] = field(default_factory=dict)  # automatic points
     graded_now: list[str] = field(default_factory=list)
 
 
-def grade_class(ledger: Ledger, options: Options = Options()) -> Report:
+def grade_class(ledger: Ledger, options: Options) -> Run:
     require_built(ledger.course, ledger.assignment, ledger.edition)
     works = sorted({ledger.work_of(text) for text in options.students}) or ledger.active_works()
     if not ledger.facts.works:
@@ -69,27 +76,28 @@ def grade_class(ledger: Ledger, options: Options = Options()) -> Report:
         grading = ledger.current_grading(work_id, attempt)
         return options.force or not (grading and grading.details.startswith(details))
 
-    report = Report()
+    run = Run()
     for work_id in works:
         work, known = ledger.facts.works[work_id], ledger.gradings(work_id).by_attempt
         for digest in (a.digest for a in (*work.attempts, work.current) if a.digest in known):
-            report.previous[work_id] = known[digest].result.score
+            run.previous[work_id] = known[digest].result.score
     if orders := due():
         with _tested_workers(ledger, options, len(orders)) as graded:
             while orders:  # an attempt that cannot be graded makes way for the one before it
                 _record(ledger, graded(list(orders.values())), len(orders), details)
                 done |= orders.keys()
                 orders = due()
-    report.graded_now = sorted({*works} & {w for w, _ in done})
-    report.results = {
+    run.graded_now = sorted({*works} & {w for w, _ in done})
+    run.results = {
         w: ledger.gradings(w).by_attempt[ledger.facts.works[w].current.digest].result for w in works
     }
-    report.standings = {work_id: ledger.standing(work_id) for work_id in works}
-    return report
+    run.standings = {work_id: ledger.standing(work_id) for work_id in works}
+    return run
 
 
 def _prepared_job(ledger: Ledger, options: Options) -> Job:
-    course, job, authored = ledger.course, replace(ledger.job[0], full=options.full), ledger.job[1]
+    course, (job, authored) = ledger.course, ledger.job
+    job = replace(job, full=options.full)
     if authored:
         job.add_judge(authored, course.seed)
     # Over ssh the course is not where the workers are, and its paths mean nothing there.
@@ -131,16 +139,15 @@ def _tested_workers(
                 test.result()
             yield partial(_as_graded, pool, 4 * workers, ledger, packed)
         except BrokenExecutor as error:
-            raise CourseError("A worker was killed. The next run goes on from here.") from error
+            raise CourseError(WORKER_KILLED) from error
 
 
 def _record(
     ledger: Ledger, finished: Iterator[tuple[Order, Finished]], count: int, details: str
 ) -> None:
     unshown, shown_at = set(), time.monotonic()
-    for (work_id, attempt), (grading, files) in tqdm(
-        finished, "Grading", count, leave=False, disable=None
-    ):
+    progress = tqdm(finished, "Grading", count, leave=False, disable=None)
+    for (work_id, attempt), (grading, files) in progress:
         grading.attempt, grading.version = attempt.digest, ledger.version
         grading.details = details
         ledger.gradings(work_id).add(grading, files)
@@ -152,9 +159,8 @@ def _record(
 
 
 def _solutions(ledger: Ledger) -> Upload | None:
-    paths = [
-        ledger.course.source(ledger.assignment) / f"{n}.ipynb" for n in ledger.edition.released
-    ]
+    source = ledger.course.source(ledger.assignment)
+    paths = [source / f"{name}.ipynb" for name in ledger.edition.released]
     if not all(path.exists() for path in paths):
         return None
     return Upload({path.name: path.read_bytes() for path in paths})

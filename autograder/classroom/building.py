@@ -65,10 +65,8 @@ def build_course(
     say: Callable[[str], None] = lambda _: None,
 ) -> tuple[list[str], list[str]]:
     """The assignments that were out of date, and those left alone because `source/` was edited."""
-    everything, chosen = (
-        find_assignments(course.solutions),
-        find_assignments(course.solutions, only),
-    )
+    everything = find_assignments(course.solutions)
+    chosen = find_assignments(course.solutions, only)
     require_distinct_names(everything)
     outdated, edited = [], []
     with open_office(course) as office:
@@ -109,10 +107,8 @@ def require_all_built(course: Course) -> None:
 
 def _parts(assignment: Assignment) -> list[Path]:
     """All the files that make it."""
-    solutions, rubric = (
-        assignment.path.parent,
-        [assignment.rubric_path, *assignment.helpers.values()],
-    )
+    solutions = assignment.path.parent
+    rubric = [assignment.rubric_path, *assignment.helpers.values()]
     code = [*assignment.code, *(read_text(path) for path in rubric)]
     lessons = lessons_used(code, solutions)
     passages = [Passage("", text) for text in (*code, *map(bytes.decode, lessons.values()))]

@@ -27,12 +27,8 @@ def install() -> None:
         (GenerateFeedback, _feedback),
     ):
         converter.start = _diverted(converter.start, step)
-    apihandlers.GradeHandler.on_finish = _backing_up(
-        lambda g, row: g.find_grade_by_id(row).notebook
-    )
-    apihandlers.CommentHandler.on_finish = _backing_up(
-        lambda g, row: g.find_comment_by_id(row).notebook
-    )
+    apihandlers.GradeHandler.on_finish = _backing_up(Gradebook.find_grade_by_id)
+    apihandlers.CommentHandler.on_finish = _backing_up(Gradebook.find_comment_by_id)
     CourseDirectory._db_url_default.func = lambda directory: gradebook_url(directory.root)
 
 
@@ -99,8 +95,7 @@ def _feedback(converter: Any, course: Course) -> None:
     with open_office(course) as office:
         for assignment in _matching(course.assignments(), wanted.assignment_id, "assignment"):
             ledger = office.ledger(assignment)
-            overview = ledger.overview()
-            overview.require_grades()
+            overview = ledger.graded_overview()
             overview.standings = [
                 s
                 for s in overview.standings
@@ -111,14 +106,14 @@ def _feedback(converter: Any, course: Course) -> None:
                 converter.log.warning("%s", warning)
 
 
-def _backing_up(notebook_of: Callable[[Gradebook, str], Any]) -> Callable[[Any], None]:
+def _backing_up(find_row: Callable[[Gradebook, str], Any]) -> Callable[[Any], None]:
     def on_finish(handler: Any) -> None:
         from autograder.records.office import open_office
 
         course = Course(Path(handler.coursedir.root).resolve())
         if handler.request.method != "PUT" or handler.get_status() != 200 or not course.is_managed:
             return
-        submission = notebook_of(handler.gradebook, handler.path_args[0]).assignment
+        submission = find_row(handler.gradebook, handler.path_args[0]).notebook.assignment
         # The mark is safe in the gradebook, and the next command takes it in if this cannot.
         with suppress(CourseError), open_office(course, wait=False) as office:
             office.take_in(submission.name, [submission.student_id])

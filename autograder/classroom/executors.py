@@ -14,6 +14,7 @@ from autograder.errors import CourseError
 from autograder.sandbox.launcher import CAN_FORK
 
 MOST_ON_WINDOWS = 61  # workers: Python refuses more
+WORKER_KILLED = "A worker was killed. The next run goes on from here."
 
 
 def available_cores() -> int:

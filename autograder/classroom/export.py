@@ -11,9 +11,10 @@ from autograder import stored
 from autograder.course import Course
 from autograder.errors import CourseError
 from autograder.files import digest_of, write_atomically
+from autograder.lms.columns import choose_column
 from autograder.lms.filling import Filled, fill_in
 from autograder.lms.learning import learn, require_known_senders
-from autograder.lms.sheets import choose_column, read_sheet
+from autograder.lms.sheets import read_sheet
 from autograder.lms.tables import BOM, as_text
 from autograder.records.ledger import Ledger
 from autograder.records.overview import Overview
@@ -89,8 +90,7 @@ def write_filled(
     learned = learn(ledger, sheet, zone)
     require_known_senders(ledger, sheet, learned)
     ledger.commit()
-    overview, sent = ledger.overview(), ledger.facts.sent
-    overview.require_grades()
+    overview, sent = ledger.graded_overview(), ledger.facts.sent
     filled = fill_in(overview, sheet, column, learned.students, sent, points, provisional)
     filled.warnings += learned.notes
     _write(ledger.course, out, filled.text)

@@ -66,9 +66,7 @@ def release_fault(course: Course, assignment: str, edition: Edition) -> str:
             return f"release/{assignment}/{name} is missing."
         if _essence(name, found.pop(name)) != _essence(name, content):
             return f"release/{assignment}/{name} has been edited, and may hold answers."
-    return "".join(
-        f"release/{assignment}/{name} is not from source/." for name in sorted(found)[:1]
-    )
+    return f"release/{assignment}/{min(found)} is not from source/." if found else ""
 
 
 def require_sound_release(office: Office, assignment: str) -> dict[str, bytes]:
@@ -80,11 +78,12 @@ def require_sound_release(office: Office, assignment: str) -> dict[str, bytes]:
 
 
 def _essence(name: str, content: bytes) -> Any:
+    if not name.endswith(".ipynb"):
+        return content
     try:
-        cells = read_cells(content) if name.endswith(".ipynb") else None
+        return [cell.text for cell in read_cells(content) if cell.text]
     except ValueError:
         return None
-    return content if cells is None else [cell.text for cell in cells if cell.text]
 
 
 def _released(course: Course, path: Path) -> tuple[str, Whole]:

@@ -9,7 +9,7 @@ from typing import Any
 
 from autograder.classroom.batch import Options, grade_class
 from autograder.classroom.summary import results_of
-from autograder.course import Course
+from autograder.course import TIMESTAMP, Course
 from autograder.files import write_atomically
 from autograder.records.office import open_office
 from autograder.results import StudentResult
@@ -27,14 +27,14 @@ def run(root: Path, assignment: str) -> None:
         if (root / "submission").is_dir():
             shutil.copytree(root / "submission", folder, ignore=_ignored, dirs_exist_ok=True)
         with open_office(course) as office:
-            report = grade_class(office.ledger(assignment), Options(jobs=1, user=USER))
-        result = results_of(report)[STUDENT]
+            graded = grade_class(office.ledger(assignment), Options(jobs=1, user=USER))
+        result = results_of(graded)[STUDENT]
     write_atomically(root / "results" / "results.json", json.dumps(results_json(result), indent=1))
 
 
 def _ignored(folder: str, names: list[str]) -> list[str]:
     """Root would follow a link to the solutions. Gradescope keeps the time itself."""
-    return [name for name in names if Path(folder, name).is_symlink() or name == "timestamp.txt"]
+    return [name for name in names if Path(folder, name).is_symlink() or name == TIMESTAMP]
 
 
 def results_json(result: StudentResult) -> dict[str, Any]:

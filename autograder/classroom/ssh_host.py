@@ -12,7 +12,7 @@ from contextlib import suppress
 from functools import partial
 from typing import IO, Any
 
-from autograder.classroom.executors import local_executor, worker_count
+from autograder.classroom.executors import WORKER_KILLED, local_executor, worker_count
 from autograder.errors import CourseError
 from autograder.sandbox.launcher import can_confine
 
@@ -40,16 +40,15 @@ def serve(requests: IO[bytes], replies: "queue.Queue[Any]") -> None:
             number, function, news, args, kwargs = pickle.load(requests)
             job = news or job
             try:
-                pool.submit(function, job, *args, **kwargs).add_done_callback(
-                    partial(reply, number)
-                )
+                future = pool.submit(function, job, *args, **kwargs)
+                future.add_done_callback(partial(reply, number))
             except BrokenExecutor as error:
                 replies.put((number, _worded(error), None))
 
 
 def _worded(error: BaseException) -> str:
     if isinstance(error, BrokenExecutor):
-        return "A worker was killed. The next run goes on from here."
+        return WORKER_KILLED
     return str(error) if isinstance(error, CourseError | OSError) else repr(error)
 
 

@@ -16,7 +16,7 @@ from autograder.wording import counted, number, some
 
 
 @dataclass(frozen=True)
-class Entry:
+class TermEntry:
     percent: float | None  # None if it is left out of the total
     note: str = ""
     is_final: bool = False
@@ -96,23 +96,23 @@ def _weights(term: Term, assignments: list[str]) -> dict[str, float]:
     return counting
 
 
-def _entries(overview: Overview, facts: Facts) -> dict[str, Entry]:
+def _entries(overview: Overview, facts: Facts) -> dict[str, TermEntry]:
     if not overview.max_score:
         raise CourseError(f"{overview.assignment} has no points. Give it 0 in [term.weights].")
     handed_in = overview.handed_in
     unclaimed = any(standing.unsure or standing.person.placeholder for standing in handed_in)
 
-    def missing(student: str) -> Entry:
+    def missing(student: str) -> TermEntry:
         days = max(facts.extensions.get(member, 0) for member in facts.team([student]))
         if facts.due and times.now() - facts.due < timedelta(days=days):
-            return Entry(None, "not yet due, left out")
+            return TermEntry(None, "not yet due, left out")
         if not handed_in:
-            return Entry(None, "nothing imported yet, left out")
+            return TermEntry(None, "nothing imported yet, left out")
         if unclaimed:
-            return Entry(None, "missing unless some work of unsure owner is theirs, left out")
+            return TermEntry(None, "missing unless some work of unsure owner is theirs, left out")
         if not facts.due:
-            return Entry(0, "missing with no due date set, 0 so far")
-        return Entry(0, "missing, counts as 0", is_final=True)
+            return TermEntry(0, "missing with no due date set, 0 so far")
+        return TermEntry(0, "missing, counts as 0", is_final=True)
 
     return {
         s.student: missing(s.student) if s.status == "missing" else _entry(s, overview.max_score)
@@ -120,12 +120,12 @@ def _entries(overview: Overview, facts: Facts) -> dict[str, Entry]:
     }
 
 
-def _entry(standing: Standing, max_score: float) -> Entry:
+def _entry(standing: Standing, max_score: float) -> TermEntry:
     if standing.unsure:
-        return Entry(None, "owner unsure, left out")
+        return TermEntry(None, "owner unsure, left out")
     if standing.score is None:
         why = "waits for grading" if standing.status == "waiting" else "could not be graded"
-        return Entry(None, f"{why}, left out")
+        return TermEntry(None, f"{why}, left out")
     why = "answers unmarked" if standing.unmarked else "flagged"
     note = "" if standing.is_final else f"{why}, points so far"
-    return Entry(100 * standing.score / max_score, note, standing.is_final)
+    return TermEntry(100 * standing.score / max_score, note, standing.is_final)

@@ -10,12 +10,26 @@ from typing import Any
 
 import click
 
-from autograder.cli import author, classroom, grade, mark, records, returning, similar, study
+from autograder.cli import (
+    author,
+    canvas,
+    classroom,
+    demo,
+    grade,
+    lateness,
+    mark,
+    people,
+    returning,
+    scores,
+    similar,
+    study,
+)
 from autograder.errors import CourseError
 
 
 class Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
+        """In the order below, not that of the alphabet."""
         return list(self.commands)
 
     def invoke(self, ctx: click.Context) -> Any:
@@ -28,14 +42,14 @@ class Commands(click.Group):
 @click.group(
     cls=Commands,
     commands=[
-        *study.COMMANDS,
-        *author.COMMANDS,
-        *grade.COMMANDS,
-        *mark.COMMANDS,
-        *classroom.COMMANDS,
-        *similar.COMMANDS,
-        *returning.COMMANDS,
-        *records.COMMANDS,
+        *(study.lab, study.check, study.status, study.solution, study.update),
+        *(author.init, author.build, author.audit),
+        *(grade.grade, mark.mark, classroom.bundle, classroom.import_),
+        *(returning.feedback, returning.report, returning.export),
+        *(classroom.gradescope, demo.demo, similar.similar, canvas.canvas, returning.term),
+        *(people.roster, people.drop, people.group, people.credit),
+        *(lateness.due, lateness.extend, lateness.late, lateness.attempts),
+        *(scores.score, scores.settle),
     ],
 )
 @click.version_option(package_name="classifier-course")

@@ -88,6 +88,3 @@ def audit(assignments: tuple[str, ...], seeds: int, only: tuple[str, ...], root:
             click.echo(f"{assignment.id} runs, solved and blank.")
     if failures:
         raise CourseError(f"Problems found: {failures}.")
-
-
-COMMANDS = [init, build, audit]

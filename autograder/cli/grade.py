@@ -47,11 +47,8 @@ def grade(
     with opened(root, assignment) as ledger:
         if json_file:
             ledger.course.require_not_ours(json_file)
-        report = grade_class(ledger, Options(confined=not unconfined, **options))
+        run = grade_class(ledger, Options(confined=not unconfined, **options))
     if json_file:
-        write_json(json_file, ledger.assignment, results_of(report))
-    for line in summary(ledger.assignment, report):
+        write_json(json_file, ledger.assignment, results_of(run))
+    for line in summary(ledger.assignment, run):
         say(line)
-
-
-COMMANDS = [grade]

@@ -71,6 +71,3 @@ def _serve(course: Course, assignment: str, port: int | None, no_browser: bool) 
             webbrowser.open(url)
 
     serve(course, course.require(assignment), port, announce)
-
-
-COMMANDS = [mark]

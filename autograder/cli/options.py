@@ -1,5 +1,6 @@
 """What several commands share."""
 
+import math
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,7 +15,6 @@ if TYPE_CHECKING:
 
 FOLDER = click.Path(file_okay=False, path_type=Path)
 FILE = click.Path(dir_okay=False, path_type=Path)
-
 EXISTING = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 zone_option = click.option(
@@ -36,6 +36,11 @@ def opened(root: Path, assignment: str) -> Iterator["Ledger"]:
 
     with open_office(course) as office:
         yield office.ledger(course.require(assignment))
+
+
+def require_numbers(*values: float | None) -> None:
+    if not all(math.isfinite(value or 0) for value in values):
+        raise click.UsageError("Give an ordinary number.")
 
 
 def say(line: str) -> None:

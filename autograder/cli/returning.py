@@ -1,130 +1,137 @@
-"""Commands that talk to Canvas, and the term sheet."""
+"""Commands that write what grading found: pages, grade files and the term sheet."""
 
-import os
-from contextlib import closing
+import math
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
-from autograder.cli.options import FILE, course_option, opened, say, warn
+from autograder.cli.options import (
+    EXISTING,
+    FILE,
+    course_option,
+    opened,
+    say,
+    warn,
+    zone_option,
+)
 from autograder.course import Course
 from autograder.errors import CourseError
 from autograder.wording import counted, number
 
-if TYPE_CHECKING:
-    from autograder.lms.canvas.api import Canvas
-    from autograder.lms.canvas.planning import Change, Plan
 
-TOKEN_VARIABLE = "CANVAS_TOKEN"
-
-
-@click.group()
-def canvas() -> None:
-    """Fetch work from Canvas, and post grades and feedback.
-
-    URL is the assignment's address as the browser shows it, and is remembered. The access token is
-    read from $CANVAS_TOKEN or asked for, and is never stored.
-    """
-
-
-@canvas.command()
+@click.command()
 @click.argument("assignment")
-@click.argument("url", required=False)
-@click.option("--force", is_flag=True, help="Take another URL, and its attempts over later ones.")
+@click.option("--zip", "out", type=FILE, help="Also pack the pages for Moodle or Brightspace.")
+@click.option("--grades", type=EXISTING, help="Moodle's worksheet, if no command has read it yet.")
+@click.option("--provisional", is_flag=True, help="Also pack unmarked and flagged work.")
+@zone_option
 @course_option
-def fetch(assignment: str, url: str | None, force: bool, root: Path) -> None:
-    """Import every attempt with its time, and the names and groups."""
-    from autograder.lms.canvas import fetching
-
-    url, api = _connect(root, assignment, url, force)
-    with closing(api), opened(root, assignment) as ledger:
-        ledger.facts.canvas_url = url
-        done = fetching.fetch(ledger, api, force)
-    say(
-        f"Fetched {ledger.facts.title!r} into {ledger.assignment}: {len(done.new)} new, "
-        f"{len(done.updated)} resubmitted, {len(done.unchanged)} unchanged."
-    )
-    warn(done.notes)
-
-
-@canvas.command()
-@click.argument("assignment")
-@click.argument("url", required=False)
-@click.option("--provisional", is_flag=True, help="Also send unmarked and flagged work.")
-@click.option("--yes", is_flag=True, help="Do not ask before changing Canvas.")
-@course_option
-def post(assignment: str, url: str | None, provisional: bool, yes: bool, root: Path) -> None:
-    """Send the grades and feedback pages, after showing what will change."""
-    from autograder.lms.canvas import planning
-    from autograder.lms.outgoing import gather
+def feedback(
+    assignment: str,
+    out: Path | None,
+    grades: Path | None,
+    provisional: bool,
+    timezone: str | None,
+    root: Path,
+) -> None:
+    """Write a page for each student, and a zip of them for the LMS."""
+    from autograder.lms import feedback_zip
     from autograder.pages.feedback import write_feedback
+    from autograder.records.times import find_zone
 
-    url, api = _connect(root, assignment, url, force=False)
-    with closing(api):
-        target, deducts = api.assignment(), api.deducts_for_lateness()
-        with opened(root, assignment) as ledger:
-            overview = ledger.overview()
-            overview.require_grades()
-            points = planning.require_points(target, overview)
-            write_feedback(ledger, overview)
-            ready, held = gather(ledger, overview, provisional)
-
-        def current_plan() -> "Plan":
-            live = api.submissions("submission_comments")
-            return planning.plan(ledger.facts, ready, live, points / overview.max_score, deducts)
-
-        plan = current_plan()
-        say(f"{target.name!r} at {url}, out of {number(points)}:")
-        for change in plan.changes:
-            say(f"  {change}")
-        warn([*overview.warnings(), *held, *plan.warnings])
-        say(f"{counted(len(plan.changes), 'student')} to update, {plan.unchanged} up to date.")
-        if plan.changes and not yes:
-            click.confirm("Change this in Canvas?", abort=True)
-            if current_plan().changes != plan.changes:
-                raise CourseError("Canvas has changed meanwhile. Nothing was sent. Run this again.")
-        if plan.changes:
-            _send(api, plan.changes, root, assignment, url)
+    if not out and (grades or provisional):
+        raise CourseError("--grades and --provisional go with --zip.")
+    with opened(root, assignment) as ledger:
+        lms = feedback_zip.prepare(ledger, out, grades, find_zone(timezone)) if out else ""
+        overview = ledger.graded_overview()
+        count = write_feedback(ledger, overview)
+        packed = feedback_zip.pack(ledger, overview, lms, out, provisional) if out else None
+    place = root / ledger.course.directory.feedback_directory
+    say(f"Wrote feedback for {counted(count, 'student')} in {place}.")
+    if packed:
+        say(f"Wrote {out} for {lms}, with the pages of {counted(packed.count, 'student')}.")
+        say(feedback_zip.HOW_TO_UPLOAD[lms])
+        warn(packed.warnings)
+    warn(overview.warnings())
 
 
-def _send(api: "Canvas", changes: list["Change"], root: Path, assignment: str, url: str) -> None:
-    from autograder.lms.canvas import posting
-
-    done = []
-    for change, failure in posting.post(api, changes):
-        if failure:
-            warn([f"{change.label}: {failure}"])
-        else:
-            done.append(change)
-    if done:
-        with opened(root, assignment) as ledger:
-            ledger.facts.canvas_url = url
-            ledger.facts.sent |= {change.student: change.grade for change in done if change.grade}
-            ledger.commit([])
-    say(f"Updated {counted(len(done), 'student')} in Canvas.")
-    if len(done) < len(changes):
-        raise CourseError(
-            f"{counted(len(changes) - len(done), 'student')} may not be updated. Run this again: "
-            "nothing is posted twice."
-        )
-
-
-def _connect(root: Path, assignment: str, url: str | None, force: bool) -> tuple[str, "Canvas"]:
-    """The course is not locked while the token is asked for."""
-    from autograder.lms.canvas.api import Canvas, plain_address
+@click.command()
+@click.argument("assignment")
+@click.option("--out", type=FILE, help="Default: in reports/.")
+@course_option
+def report(assignment: str, out: Path | None, root: Path) -> None:
+    """Write a page on the whole class."""
+    from autograder.pages.report import write_report
 
     with opened(root, assignment) as ledger:
-        known = ledger.facts.canvas_url
-    url = plain_address(url or known)
-    if known not in ("", url) and not force:
+        out = out or root / "reports" / f"{ledger.assignment}.html"
+        ledger.course.require_not_ours(out)
+        overview = ledger.graded_overview()
+        write_report(ledger, overview, out)
+    say(f"Wrote {out}. Open it in a browser.")
+
+
+@click.command()
+@click.argument("assignment", required=False)
+@click.option("--out", type=FILE, required=True, help="The CSV to write.")
+@click.option(
+    "--into", type=EXISTING, help="The LMS's own file, of which --out is a filled-in copy."
+)
+@click.option("--column", metavar="TITLE", help="Its column to fill, if that is not plain.")
+@click.option(
+    "--points", type=float, help="What the assignment is worth there, if it does not say."
+)
+@click.option("--provisional", is_flag=True, help="Also fill in unmarked and flagged work.")
+@zone_option
+@course_option
+def export(
+    assignment: str | None,
+    out: Path,
+    into: Path | None,
+    column: str | None,
+    points: float | None,
+    provisional: bool,
+    timezone: str | None,
+    root: Path,
+) -> None:
+    """Write the grades as CSV, or fill in the LMS's file."""
+    from autograder.classroom.export import write_filled, write_plain
+    from autograder.records.office import open_office
+    from autograder.records.times import find_zone
+
+    course = Course.open(root)
+    if out.suffix.lower() not in (".csv", ".tsv", ".txt", "", into and into.suffix.lower()):
         raise CourseError(
-            f"{assignment} belongs to {known}. `course canvas fetch --force` takes another address."
+            f"The grades are written as CSV, so give --out a name like {out.stem}.csv."
         )
-    token = os.environ.get(TOKEN_VARIABLE) or click.prompt(
-        f"Access token for {url.split('/')[2]}", hide_input=True, err=True
-    )
-    return url, Canvas(url, token.strip())
+    if not into and (column or points is not None):
+        raise CourseError("--column and --points go with --into.")
+    if points is not None and not 0 < points < math.inf:
+        raise CourseError("--points must be a positive number.")
+    names = [course.require(assignment)] if assignment else course.assignments()
+    if not assignment and not (names := list(filter(course.students, names))):
+        raise CourseError("Nothing has been handed in yet. Start with `course import`.")
+    if into and len(names) > 1:
+        raise CourseError(f"Name the assignment to fill in: {', '.join(names)}.")
+    with open_office(course) as office:
+        overviews = [office.ledger(name).overview() for name in names]
+        if all(s.status in ("waiting", "missing") for o in overviews for s in o.standings):
+            overviews[0].require_grades()
+        if into:
+            ledger, zone = office.ledger(names[0]), find_zone(timezone)
+            overviews[0], filled, where = write_filled(
+                ledger, into, out, column, points, provisional, zone
+            )
+            say(
+                f"Wrote {out}: {counted(len(filled.grades), 'grade')} in {where}, out of {number(filled.points)}."
+            )
+            warn(filled.warnings)
+        else:
+            write_plain(course, overviews, out)
+            say(f"Wrote {out}: {counted(sum(len(o.scored) for o in overviews), 'grade')}.")
+    for overview in overviews:
+        prefix = f"{overview.assignment}: " if len(overviews) > 1 else ""
+        warn(prefix + warning for warning in overview.warnings())
 
 
 @click.command()
@@ -144,6 +151,3 @@ def term(out: Path | None, root: Path) -> None:
         write_rows(course, rows, out)
     say(f"Wrote {out}: {counted(len(rows) - 1, 'student')}, in percent.")
     warn(warnings)
-
-
-COMMANDS = [canvas, term]

@@ -36,6 +36,3 @@ def similar(assignment: str, json_file: Path | None, root: Path) -> None:
         say(f"This is no proof. `course report {ledger.assignment}` shows the work side by side.")
     if json_file:
         write_atomically(json_file, json.dumps(findings.as_json(), indent=2) + "\n")
-
-
-COMMANDS = [similar]

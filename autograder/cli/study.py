@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from autograder.cli.options import FOLDER, json_option, printable
+from autograder.cli.options import EXISTING, FOLDER, json_option, printable, say
 from autograder.errors import CourseError
 
 WORK = "work"
@@ -29,9 +29,8 @@ def lab(words: tuple[str, ...]) -> None:
 
     options, folder = list(words), Path(WORK)
     for position, (before, word) in enumerate(zip(("=", *words), words)):
-        if not word.startswith("-") and (
-            "=" in before or before in LAB_FLAGS or not before.startswith("-")
-        ):
+        is_value = before.startswith("-") and "=" not in before and before not in LAB_FLAGS
+        if not (word.startswith("-") or is_value):
             folder = Path(options.pop(position))
             break
     _prepare(folder)
@@ -64,7 +63,7 @@ def _carry_over(paths: list[Path]) -> None:
     from autograder.study.editions import carry_over
 
     for path in paths:
-        click.echo(printable(f"Updated {path}. The old one is {carry_over(path)}."))
+        say(f"Updated {path}. The old one is {carry_over(path)}.")
 
 
 @click.command()
@@ -79,12 +78,7 @@ def update(folder: Path | None) -> None:
 
 
 @click.command()
-@click.argument(
-    "notebooks",
-    nargs=-1,
-    required=True,
-    type=click.Path(exists=True, dir_okay=False, path_type=Path),
-)
+@click.argument("notebooks", nargs=-1, required=True, type=EXISTING)
 @json_option
 def check(notebooks: tuple[Path, ...], json_file: Path | None) -> None:
     """Grade your own notebooks with the full tests. Exits with 0 only on full automatic marks."""
@@ -104,17 +98,16 @@ def check(notebooks: tuple[Path, ...], json_file: Path | None) -> None:
             if result.score is None
             else f"{result.score:g} of {result.max_score:g} automatic points"
         )
-        click.echo(printable(f"{path}: {score}"))
+        say(f"{path}: {score}")
         for name, exercise in result.exercises.items():
             points = f"{exercise.score:g}/{exercise.max_score:g}"
             message = "" if exercise.status == "unattempted" else exercise.message
-            click.echo(
-                printable(f"  {SIGNS[exercise.status]:9}{points:7} {name}  {message}").rstrip()
-            )
+            row = f"  {SIGNS[exercise.status]:9}{points:7} {name}  {message}"
+            say(printable(row).rstrip())
             for line in exercise.details:
-                click.echo(printable(f"{'':15}{line}"))
+                say(f"{'':15}{line}")
         for note in result.notes:
-            click.echo(printable(f"  Note: {note}"))
+            say(f"  Note: {note}")
     if json_file:
         results = {path.stem: work.result for path, work in zip(notebooks, works)}
         write_json(json_file, "".join(assignments), results)
@@ -136,7 +129,7 @@ def status(folder: Path | None) -> None:
         if graded.started:
             said = f"{graded.score:g} of {graded.max_score:g} automatic points, {each.on_questions}"
             said += f"; next: {each.to_do[0]}" if each.to_do else ""
-        click.echo(printable(f"{each.packaged.stem:26}{said}"))
+        say(f"{each.packaged.stem:26}{said}")
 
 
 @click.command()
@@ -151,6 +144,3 @@ def solution(assignment: str, folder: Path | None) -> None:
 
 def _work_folder(given: Path | None) -> Path:
     return given or (Path(WORK) if Path(WORK).is_dir() else Path())
-
-
-COMMANDS = [lab, check, status, solution, update]

@@ -49,7 +49,7 @@ def read_authors(ledger: Ledger, material: Material) -> list[Author]:
         if not work.attempts:
             continue
         author = authors.setdefault(pooled[work_id][0], Author([]))
-        team = {*author.students, *ledger.facts.team(work.people or [work_id])}
+        team = {*author.students, *ledger.facts.team_of(work_id)}
         author.students = sorted(s for s in team if not ledger.roster.people.get(s, Person()).left)
         grading = ledger.gradings(work_id).by_attempt.get(work.current.digest)
         scores = grading.scores.items() if grading else ()

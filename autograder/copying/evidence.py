@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
+from autograder.copying.authors import Author
 from autograder.copying.passages import Passage, Span
 
 ENOUGH = 1.0  # the weight of evidence at which work is listed
@@ -36,6 +37,10 @@ class Evidence:
     weight: float
     left: Excerpt
     right: Excerpt | None = None
+
+
+Link = tuple[Author, Author, list[Evidence]]
+Borrowing = tuple[Author, list[Evidence]]  # from the published solutions
 
 
 def weight_of(evidence: Iterable[Evidence]) -> float:

@@ -5,16 +5,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from autograder.copying.authors import Author, read_authors
-from autograder.copying.evidence import Evidence, summary_of
+from autograder.copying.evidence import Borrowing, Evidence, Link, summary_of
 from autograder.copying.keys import published_keys, shared_keys
 from autograder.copying.material import Material, read_material
 from autograder.copying.peers import compare_authors
 from autograder.copying.published import compare_with_solutions
 from autograder.copying.whole_texts import compare_whole_texts
 from autograder.records.ledger import Ledger
-
-Link = tuple[Author, Author, list[Evidence]]
-Borrowing = tuple[Author, list[Evidence]]
 
 BETWEEN_AUTHORS: list[Callable[[list[Author], Material], Iterable[Link]]] = [
     compare_authors,
@@ -28,7 +25,7 @@ FROM_PUBLISHED: list[Callable[[list[Author], Material], Iterable[Borrowing]]] = 
 
 
 @dataclass
-class Group:
+class AlikeGroup:
     links: list[Link]  # just enough of them to connect everyone
 
     @property
@@ -43,7 +40,7 @@ class Group:
 @dataclass
 class Findings:
     compared: int
-    groups: list[Group]
+    groups: list[AlikeGroup]
     published: dict[Author, list[Evidence]]
 
     def as_json(self) -> dict[str, Any]:
@@ -64,7 +61,7 @@ def find_similar(ledger: Ledger) -> Findings:
     return Findings(sum(bool(a.passages) for a in authors), _grouped(links), published)
 
 
-def _grouped(links: list[Link]) -> list[Group]:
+def _grouped(links: list[Link]) -> list[AlikeGroup]:
     circles: dict[Author, frozenset[Author]] = {}
     needed = []
     for link in links:
@@ -72,7 +69,7 @@ def _grouped(links: list[Link]) -> list[Group]:
         if left != right:
             circles |= dict.fromkeys(left | right, left | right)
             needed.append(link)
-    groups: dict[frozenset[Author], Group] = {}
+    groups: dict[frozenset[Author], AlikeGroup] = {}
     for link in needed:
-        groups.setdefault(circles[link[0]], Group([])).links.append(link)
+        groups.setdefault(circles[link[0]], AlikeGroup([])).links.append(link)
     return list(groups.values())

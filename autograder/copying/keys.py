@@ -4,14 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from autograder.copying.authors import Author
-from autograder.copying.evidence import ENOUGH, Evidence, Excerpt
+from autograder.copying.evidence import ENOUGH, Borrowing, Evidence, Excerpt, Link
 from autograder.copying.material import Material
 from lecture_lib.judge.own_problems import WORKED_KEY
 
 
-def shared_keys(
-    authors: list[Author], _: Material
-) -> Iterator[tuple[Author, Author, list[Evidence]]]:
+def shared_keys(authors: list[Author], _: Material) -> Iterator[Link]:
     holders = defaultdict(list)
     for author in authors:
         for name, key in author.keys - {(name, WORKED_KEY) for name, _ in author.keys}:
@@ -22,7 +20,7 @@ def shared_keys(
         yield from ((first, other, [evidence]) for other in others)
 
 
-def published_keys(authors: list[Author], _: Material) -> Iterator[tuple[Author, list[Evidence]]]:
+def published_keys(authors: list[Author], _: Material) -> Iterator[Borrowing]:
     for author in authors:
         for name, key in sorted(author.keys):
             if key == WORKED_KEY:

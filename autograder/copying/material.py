@@ -18,7 +18,7 @@ class Material:
     given: frozenset[str]  # the runs of the text, the stubs and the hints
     foreseen: frozenset[str]  # those, and the runs of all answers that the instructor wrote
     solutions: list[Passage]
-    key_names: frozenset[str] = frozenset()
+    key_names: frozenset[str]
 
 
 def read_material(ledger: Ledger) -> Material:

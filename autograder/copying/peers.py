@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from autograder.copying.authors import Author
-from autograder.copying.evidence import ENOUGH, Evidence, Excerpt
+from autograder.copying.evidence import ENOUGH, Evidence, Excerpt, Link
 from autograder.copying.incidence import ROWS_AT_ONCE, incidence
 from autograder.copying.material import Material
 from autograder.copying.passages import Kind, Passage
@@ -46,17 +46,15 @@ class Match:
     weight: float
 
     def evidence(self, material: Material) -> Evidence:
-        runs = (self.left.runs & self.right.runs) - material.given
-        if self.left.kind == "code":  # the usual parts show that the whole has one shape
-            runs = self.left.runs & self.right.runs
+        runs = self.left.runs & self.right.runs
+        if self.left.kind != "code":  # in code, the usual parts show that the whole has one shape
+            runs -= material.given
         return Evidence(
             self.what, self.weight, Excerpt.of(self.left, runs), Excerpt.of(self.right, runs)
         )
 
 
-def compare_authors(
-    authors: list[Author], material: Material
-) -> Iterator[tuple[Author, Author, list[Evidence]]]:
+def compare_authors(authors: list[Author], material: Material) -> Iterator[Link]:
     """The pairs with enough evidence, the strongest first."""
     by_pair: dict[tuple[int, int], list[Match]] = defaultdict(list)
     for kind in SCALES:
@@ -68,11 +66,8 @@ def compare_authors(
     weights = Counter({pair: sum(m.weight for m in found) for pair, found in distinct.items()})
     for (left, right), weight in weights.most_common():
         if weight >= needed:
-            yield (
-                authors[left],
-                authors[right],
-                [m.evidence(material) for m in distinct[left, right]],
-            )
+            evidence = [match.evidence(material) for match in distinct[left, right]]
+            yield authors[left], authors[right], evidence
 
 
 def _matches(

@@ -9,21 +9,20 @@ from collections import Counter
 from collections.abc import Iterator
 
 from autograder.copying.authors import Author
-from autograder.copying.evidence import ENOUGH, Evidence, Excerpt, weight_of
+from autograder.copying.evidence import ENOUGH, Borrowing, Evidence, Excerpt, weight_of
 from autograder.copying.material import Material
 from autograder.copying.passages import Passage
 
 MARKER = re.compile(r"^.*#[ \t]*(?:BEGIN|END) SOLUTION.*$", re.MULTILINE)
 LEAST_RUNS, LEAST_SHARE = 6, 0.35  # of the shorter of the answer and the model answer
 RUNS_FOR_ENOUGH = {"prose": 32, "comments": 18}
+WORDING = {"prose": "a model answer's wording", "comments": "the solution's comments"}
 TOKENS_FOR_ENOUGH = 150
 COMMON_CODE = 0.1  # of the class
 FEW = 5
 
 
-def compare_with_solutions(
-    authors: list[Author], material: Material
-) -> Iterator[tuple[Author, list[Evidence]]]:
+def compare_with_solutions(authors: list[Author], material: Material) -> Iterator[Borrowing]:
     code = {p.spelling: p for p in material.solutions if p.kind == "code" and not p.is_one_line}
     lengths = {len(spelling) for spelling in code}
     same_code = [
@@ -78,9 +77,7 @@ def _wording(
             if len(shared) >= LEAST_SHARE * min(len(runs), len(ours.runs - material.given)):
                 counted |= shared
                 yield Evidence(
-                    "a model answer's wording"
-                    if ours.kind == "prose"
-                    else "the solution's comments",
+                    WORDING[ours.kind],
                     len(shared) / RUNS_FOR_ENOUGH[ours.kind],
                     Excerpt.of(ours, ours.runs & solution.runs),
                     Excerpt.of(solution, ours.runs & solution.runs),

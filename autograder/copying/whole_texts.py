@@ -10,7 +10,7 @@ import numpy as np
 from scipy import sparse
 
 from autograder.copying.authors import Author
-from autograder.copying.evidence import ENOUGH, Evidence, Excerpt
+from autograder.copying.evidence import ENOUGH, Evidence, Excerpt, Link
 from autograder.copying.incidence import ROWS_AT_ONCE, incidence
 from autograder.copying.material import Material
 
@@ -21,9 +21,7 @@ LEAST_LIKENESS = 0.45
 LEAST_LEAD = 0.35  # of the way from chance to identical
 
 
-def compare_whole_texts(
-    authors: list[Author], material: Material
-) -> Iterator[tuple[Author, Author, list[Evidence]]]:
+def compare_whole_texts(authors: list[Author], material: Material) -> Iterator[Link]:
     texts = [
         frozenset(run for p in author.passages if p.kind == "prose" for run in p.runs)
         - material.foreseen

@@ -26,9 +26,9 @@ def has_lasting_key(lms: str, key: str) -> bool:
 class Filing:
     def __init__(self, ledger: Ledger, download: Download, force: bool) -> None:
         self.given_away = {w for w in ledger.facts.works if ledger.is_given_away(w)}
-        self.handles, self.namesakes = ledger.roster.by_handle(), ledger.roster.by_name()
+        self.handles, self.known_before = ledger.roster.by_handle(), ledger.roster.by_name()
         self.lms, self.works, self.people = download.lms, ledger.facts.works, ledger.roster.people
-        self.by_name = ledger.roster.by_name()
+        self.by_name = ledger.roster.by_name()  # with those whom this download adds
         self.by_key = {
             (person.keys.get(self.lms) or person.lms_id).casefold(): student
             for student, person in ledger.roster.persons.items()
@@ -42,7 +42,6 @@ class Filing:
             self._renumber(senders)
         senders |= {(work.key, work.name) for work in self.works.values() if work.lms == self.lms}
         self.senders = Counter(name_words(name) for _, name in senders)
-        self.known_before = {words: list(found) for words, found in self.by_name.items()}
         # When names are revealed, the same files arrive again under another key or name.
         self.nameless = {
             (attempt.order, attempt.digest, work.key * (work.lms == MOODLE)): work_id
@@ -101,7 +100,7 @@ class Filing:
 
     def _by_id(self, work: Work) -> str:
         known = [work.key] if work.key in self.people else self.handles[work.key.casefold()]
-        work.people = (known or self.namesakes[name_words(work.key)] * (" " in work.key))[:]
+        work.people = (known or self.known_before[name_words(work.key)] * (" " in work.key))[:]
         if len(work.people) > 1:
             work.people, work.unsure = [], NAMESAKES
             return work.key
@@ -116,8 +115,7 @@ class Filing:
                 student = work.key
             else:
                 student = self._enrol(work.key, Person(*split_name(work.name)))
-        person = self.people[student]
-        person.keys[self.lms], person.lms_id = work.key, person.lms_id or work.key
+        self.people[student].set_key(self.lms, work.key)
         work.people = [student]
         return student
 

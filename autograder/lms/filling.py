@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, field
 
-from autograder.errors import CourseError
+from autograder.lms.columns import column_points
 from autograder.lms.outgoing import has_grade_to_send
-from autograder.lms.sheets import NUMBER, Column, Row, Sheet, column_points
+from autograder.lms.sheets import NUMBER, Column, Row, Sheet
 from autograder.lms.summaries import with_summary
 from autograder.lms.tables import cell
 from autograder.records.facts import BLACKBOARD, CANVAS, MOODLE
@@ -38,8 +38,7 @@ def fill_in(
     provisional: bool,
 ) -> Filled:
     """`sent` holds the grades of earlier exports."""
-    if not overview.max_score:
-        raise CourseError(f"{overview.assignment} has no points to scale.")
+    overview.require_points_to_scale()
     filled = Filled(points=points or column_points(sheet, column) or 0)
     warn = filled.warnings.append
     if not filled.points:
@@ -72,11 +71,10 @@ def fill_in(
             )
         elif had and had != new:
             warn(f"{student} had {old} in the file, and now has {new or 'none'}.")
-        row.cells += [""] * (column.index + 1 - len(row.cells))
-        row.cells[column.index] = new.replace(".", decimal_mark)
+        row.put(column.index, new.replace(".", decimal_mark))
         if new and comments is not None:
-            row.cells += [""] * (comments + 1 - len(row.cells))
-            row.cells[comments] = with_summary(row.cells[comments], standing, overview.max_score)
+            comment = row.cells[comments] if comments < len(row.cells) else ""
+            row.put(comments, with_summary(comment, standing, overview.max_score))
 
     for student in sorted(standings.keys() - {*students.values()}):
         score = standings[student].score

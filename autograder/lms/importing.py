@@ -23,7 +23,7 @@ from autograder.wording import some
 
 
 @dataclass
-class Summary:
+class Imported:
     lms: str
     unplaced: list[str] = field(default_factory=list)
     new: list[str] = field(default_factory=list)
@@ -32,10 +32,16 @@ class Summary:
     late: list[str] = field(default_factory=list)  # by an unknown amount
     notes: list[str] = field(default_factory=list)
 
+    @property
+    def counts(self) -> str:
+        return (
+            f"{len(self.new)} new, {len(self.updated)} resubmitted, {len(self.unchanged)} unchanged"
+        )
+
 
 def import_download(
-    ledger: Ledger, path: Path, sheet: Sheet | None, zone: tzinfo | None = None, force: bool = False
-) -> Summary:
+    ledger: Ledger, path: Path, sheet: Sheet | None, zone: tzinfo | None, force: bool
+) -> Imported:
     """With `force`, this download counts as the latest whatever was imported before."""
     course, assignment = ledger.course, ledger.assignment
     if course.root.is_relative_to(path.resolve()):
@@ -50,16 +56,16 @@ def import_download(
             )
         placed, index = download.placed(), "index.html" * (download.lms == BRIGHTSPACE)
         unplaced = [e.path for e in entries if e not in placed and e.parts[-1] != index]
-        summary = take_in(ledger, download, sheet, zone, force)
-    summary.unplaced = unplaced
-    return summary
+        imported = import_parcels(ledger, download, sheet, zone, force)
+    imported.unplaced = unplaced
+    return imported
 
 
-def take_in(
+def import_parcels(
     ledger: Ledger, download: Download, sheet: Sheet | None, zone: tzinfo | None, force: bool
-) -> Summary:
+) -> Imported:
     """With a `zone`, the download's times replace those that known attempts have."""
-    summary = Summary(download.lms)
+    imported = Imported(download.lms)
     with tempfile.TemporaryDirectory(prefix=".import-", dir=ledger.course.root) as scratch:
         # All is unpacked before anything is changed, so that a damaged zip changes nothing.
         parcels = sorted(download.parcels, key=lambda p: (p.key, p.lms_number, p.order))
@@ -75,21 +81,21 @@ def take_in(
     if force and download.lms == MOODLE:  # they may have come with the wrong download
         ledger.facts.participants = {}
     notes = {
-        w: _choose(ledger, w, *attempts[-1], force, summary) for w, attempts in offered.items()
+        w: _choose(ledger, w, *attempts[-1], force, imported) for w, attempts in offered.items()
     }
     ledger.commit()
     if sheet:
-        summary.notes += learn(ledger, sheet, zone).notes
+        imported.notes += learn(ledger, sheet, zone).notes
         ledger.commit()
-    if dropped := [w for w in (*summary.new, *summary.updated) if ledger.has_left(w)]:
-        summary.notes.append(
+    if dropped := [w for w in (*imported.new, *imported.updated) if ledger.has_left(w)]:
+        imported.notes.append(
             f"New work from those who were dropped is kept, but not graded: {some(dropped)}."
         )
     for work_id in (work_id for work_id in offered if not ledger.has_left(work_id)):
         work = ledger.facts.works[work_id]
-        summary.late += [work_id] * bool(work.current.late and not work.current.time)
-        summary.notes += [f"{work_id}: {note}" for note in (*notes[work_id], work.unsure) if note]
-    return summary
+        imported.late += [work_id] * bool(work.current.late and not work.current.time)
+        imported.notes += [f"{work_id}: {note}" for note in (*notes[work_id], work.unsure) if note]
+    return imported
 
 
 def _unpack(parcel: Parcel, folder: Path, trusted: bool) -> None:
@@ -127,7 +133,7 @@ def _keep(
 
 
 def _choose(
-    ledger: Ledger, work_id: str, offered: Attempt, is_new: bool, force: bool, summary: Summary
+    ledger: Ledger, work_id: str, offered: Attempt, is_new: bool, force: bool, imported: Imported
 ) -> list[str]:
     """Returns what the instructor should know."""
     work, shelf = ledger.facts.works[work_id], ledger.shelf(work_id)
@@ -144,8 +150,8 @@ def _choose(
     if current and current.mends and offered is not current:
         kept = shelf.folder(current).relative_to(ledger.course.root)
         notes.append(f"what was in submitted/ was edited there. It is kept in {kept}.")
-    changed = summary.updated if current else summary.new
-    (summary.unchanged if offered is current else changed).append(work_id)
+    changed = imported.updated if current else imported.new
+    (imported.unchanged if offered is current else changed).append(work_id)
     work.number, work.placed = offered.number, work.placed * shelf.submitted.exists()
     if _has_notebook(shelf.root) and not _has_notebook(shelf.folder(offered)):
         notes.append("the latest attempt has no notebook, but another has. See `course attempts`.")

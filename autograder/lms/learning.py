@@ -42,7 +42,7 @@ def learn(ledger: Ledger, sheet: Sheet, zone: tzinfo | None) -> Learned:
     senders = {
         row: works[w].people[0] for w, rows in own.items() for row in rows if works[w].people
     }
-    learned = Learned(*enrol(ledger.roster, sheet, senders))
+    learned = Learned(*enrol(ledger.roster, sheet.lms, sheet.students, senders))
     for work_id, (rows, shared) in claims.items():
         work = works[work_id]
         found = [learned.students[row] for row in rows if row in learned.students]
@@ -119,15 +119,14 @@ def _take_status(ledger: Ledger, work_id: str, row: Row, zone: tzinfo | None) ->
         a.time and not a.stated and a.time >= time for a in work.attempts if a not in newest
     ):
         return []
+    extended = row.status[row.status.casefold().find("extension") :] if "extension" in words else ""
     for attempt in newest:
         if time and attempt.seen and attempt.seen < time <= times.now():
             attempt.superseded = True
             continue
         was_draft = attempt.draft
         attempt.draft = "draft" in words if row.status else attempt.draft
-        attempt.extended = row.status[row.status.casefold().find("extension") :] * (
-            "extension" in words
-        )
+        attempt.extended = extended
         attempt.late = True if "late" in words else False if "early" in words else attempt.late
         if time and not attempt.stated and (zone or was_draft or not attempt.time):
             ledger.set_time(work_id, attempt, time)
@@ -157,7 +156,7 @@ def _likely_groups(
 
 def require_known_senders(ledger: Ledger, sheet: Sheet, learned: Learned) -> None:
     works = ledger.facts.works
-    senders = {s for w, work in works.items() for s in ledger.facts.team(work.people or [w])}
+    senders = {student for work_id in works for student in ledger.facts.team_of(work_id)}
     if senders & {*learned.students.values()}:
         return
     if any(work.lms == ANONYMOUS for work in works.values()):

@@ -1,4 +1,4 @@
-"""An LMS's own grade file: finding its students and its grade column."""
+"""An LMS's own grade file: telling whose it is, and reading its students and columns."""
 
 import re
 from collections.abc import Callable
@@ -7,7 +7,7 @@ from itertools import takewhile
 from pathlib import Path
 
 from autograder.errors import CourseError
-from autograder.lms.tables import Table, cell, read_tables
+from autograder.lms.tables import CsvTable, cell, read_tables
 from autograder.records.facts import BLACKBOARD, BRIGHTSPACE, CANVAS, MOODLE
 from autograder.wording import slug
 
@@ -60,11 +60,16 @@ class Row:
     def label(self) -> str:
         return self.name or self.key
 
+    def put(self, index: int, text: str) -> None:
+        """A spreadsheet may have left off the empty cells at its end."""
+        self.cells += [""] * (index + 1 - len(self.cells))
+        self.cells[index] = text
+
 
 @dataclass
 class Sheet:
     lms: str
-    table: Table
+    table: CsvTable
     students: list[Row]
     columns: list[Column]
     # The other columns to send back, where the LMS would take any more for changes.
@@ -100,7 +105,7 @@ def split_name(name: str) -> tuple[str, str]:
     return first.strip(), last.strip()
 
 
-def _rows(table: Table, key: Callable[[list[str]], str], name: int | None = None) -> list[Row]:
+def _rows(table: CsvTable, key: Callable[[list[str]], str], name: int | None = None) -> list[Row]:
     logins = [index for index, title in enumerate(table.header) if slug(title) in LOGINS]
     first, last = table.find("first-name", "firstname"), table.find("last-name", "lastname")
     rows = []
@@ -109,15 +114,12 @@ def _rows(table: Table, key: Callable[[list[str]], str], name: int | None = None
         emails = [text.strip() for text in cells if re.fullmatch(r"\s*\S+@\S+\s*", text)]
         ids = {cell(cells, index).lstrip("#").casefold() for index in logins} - {""}
         names = names if any(names) else split_name(cell(cells, name))
-        rows.append(
-            Row(
-                cells, key(cells), *names, "".join(emails[:1]), ids | {e.casefold() for e in emails}
-            )
-        )
+        ids |= {email.casefold() for email in emails}
+        rows.append(Row(cells, key(cells), *names, "".join(emails[:1]), ids))
     return rows
 
 
-def _canvas(table: Table) -> Sheet | None:
+def _canvas(table: CsvTable) -> Sheet | None:
     name = table.find("student", "lastname")
     if name is None or (key := table.find("id")) is None:
         return None
@@ -141,11 +143,9 @@ def _canvas(table: Table) -> Sheet | None:
     return Sheet(CANVAS, table, students, columns, needed)
 
 
-def _brightspace(table: Table) -> Sheet | None:
+def _brightspace(table: CsvTable) -> Sheet | None:
     end = table.find("end-of-line-indicator")
-    keys = [
-        index for name in ("orgdefinedid", "username") if (index := table.find(name)) is not None
-    ]
+    keys = _present(table, "orgdefinedid", "username")
     if end is None or not keys:
         return None
     columns = [
@@ -156,11 +156,15 @@ def _brightspace(table: Table) -> Sheet | None:
     students = _rows(
         table, lambda row: next(filter(None, (cell(row, k).lstrip("#") for k in keys)), "")
     )
-    names = [table.find(name) for name in ("last-name", "first-name")]
-    return Sheet(BRIGHTSPACE, table, students, columns, [*keys, end, *(n for n in names if n)])
+    needed = [*keys, end, *_present(table, "last-name", "first-name")]
+    return Sheet(BRIGHTSPACE, table, students, columns, needed)
 
 
-def _blackboard(table: Table) -> Sheet | None:
+def _present(table: CsvTable, *names: str) -> list[int]:
+    return [index for name in names if (index := table.find(name)) is not None]
+
+
+def _blackboard(table: CsvTable) -> Sheet | None:
     matches = {
         index: match
         for index, title in enumerate(table.header)
@@ -185,7 +189,7 @@ def _display_problem(points: str, display: str) -> str:
     )
 
 
-def _moodle(table: Table) -> Sheet | None:
+def _moodle(table: CsvTable) -> Sheet | None:
     key, grade = table.find("identifier"), table.find("grade")
     most, name = table.find("maximum-grade"), table.find("full-name")
     if key is None or grade is None:
@@ -226,51 +230,3 @@ def _moodle(table: Table) -> Sheet | None:
         if name is None or re.search(r"\d", row.name) and row.key in row.name:  # blind marking
             row.first = row.last = ""
     return Sheet(MOODLE, table, students, [column])
-
-
-def choose_column(sheet: Sheet, titles: list[str], wanted: str | None) -> Column:
-    """The column that is `wanted`, else the one that is plainly the assignment's."""
-    columns, header = sheet.columns, sheet.table.header
-    if wanted:
-        exact = [c for c in columns if slug(wanted) in (slug(c.title), slug(header[c.index]))]
-        found = exact or [c for c in columns if _words(wanted) <= _words(header[c.index])]
-    elif sheet.lms == MOODLE:
-        found = columns
-    else:
-        found = [c for c in columns if slug(c.title) in map(slug, titles)]
-        found = found or [c for c in columns if _words(titles[0]) <= _words(c.title)]
-        if not found:
-            topic = {word for word in _words(titles[0]) if not word.isdigit()}
-            found = [c for c in columns if len(columns) == 1 or topic and topic <= _words(c.title)]
-            # This much of a guess must not replace another assignment's grades.
-            if any(NUMBER.fullmatch(cell(r.cells, c.index)) for c in found for r in sheet.students):
-                found = []
-    if len(found) != 1:
-        listed = "".join(f"\n  {header[column.index]}" for column in found or columns)
-        raise CourseError(
-            f"Cannot tell which column of {sheet.table.path} is {wanted or titles[0]}. "
-            + (f"Name one with --column:{listed}" if listed else "It has no assignment column.")
-        )
-    if found[0].problem:
-        raise CourseError(f"{found[0].title} in {sheet.table.path} {found[0].problem}.")
-    return found[0]
-
-
-def _words(text: str) -> set[str]:
-    return {word.lstrip("0") or "0" for word in re.findall(r"\d+|[^\W\d]+", slug(text))}
-
-
-def column_points(sheet: Sheet, column: Column) -> float | None:
-    """None if the file does not say."""
-    text = column.points
-    if not text:
-        return None
-    if re.fullmatch(r"\d{1,3}(,\d{3})+\.\d+|\d{1,3}(\.\d{3})+,\d+", text):
-        text = text.replace(text.lstrip("0123456789")[0], "")
-    ambiguous = re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", text)  # 1,000 may be one or a thousand
-    if ambiguous or not NUMBER.fullmatch(text) or (points := float(text.replace(",", "."))) <= 0:
-        raise CourseError(
-            f"{sheet.table.path} gives the points of {column.title} as {column.points!r}, which "
-            "is not plainly a positive number. State them with --points."
-        )
-    return points

@@ -17,7 +17,7 @@ FORMULA = re.compile(r"(?!\s*[-+][\d.,]*%?\s*$)(\s*[=+\-@]|[\t\r])")
 
 
 @dataclass
-class Table:
+class CsvTable:
     """Every cell as it was read, and how the file was written."""
 
     path: Path
@@ -79,7 +79,7 @@ def as_text(text: str) -> str:
     return f"'{text}" if FORMULA.match(text) else text
 
 
-def read_tables(path: Path) -> tuple[list[Table], str]:
+def read_tables(path: Path) -> tuple[list[CsvTable], str]:
     """The file with each delimiter and each row as its header, and why a delimiter failed."""
     if path.stat().st_size > MAX_MEGABYTES * 2**20:
         raise CourseError(f"{path} is larger than {MAX_MEGABYTES} MB, the limit for a CSV file.")
@@ -101,6 +101,6 @@ def read_tables(path: Path) -> tuple[list[Table], str]:
                 broken = broken or f" Its quotation marks fail at line {reader.line_num}: {error}."
             continue
         tables += [
-            Table(path, rows, delimiter, text, top) for top in range(len(rows))[:HEADER_WITHIN]
+            CsvTable(path, rows, delimiter, text, top) for top in range(len(rows))[:HEADER_WITHIN]
         ]
     return tables, broken

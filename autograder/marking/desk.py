@@ -13,7 +13,8 @@ from autograder.errors import CourseError
 from autograder.marking.queues import FLAGS, Json, Queue, Reader, criteria_as_json
 from autograder.records import inbox
 from autograder.records.inbox import Message
-from autograder.records.office import open_office
+from autograder.records.ledger import facts_path
+from autograder.records.office import open_office, roster_path
 
 IN_HAND = 12  # answers that a page holds, so that the next is always there
 LEASE_SECONDS = 180  # a browser wakes a hidden page only once a minute
@@ -46,7 +47,7 @@ class Desk:
         """The messages are on the disk when this returns."""
         with self._lock:
             for message in request.messages:
-                self._require_sound(message)
+                _require_sound(message)
             for message in request.messages:
                 inbox.post(self.course, self.assignment, message)
                 self._unfiled.append(message)
@@ -79,6 +80,7 @@ class Desk:
     def _load(self, wait: bool) -> None:
         # The course is opened afresh, as its settings may have changed too.
         with open_office(Course(self.course.root), wait) as office:
+            # Read before too, so that a load that fails waits for the next change.
             count, self._stamps = len(self._unfiled), self._read_stamps()
             ledger = office.ledger(self.assignment)
             queues = self._reader.queues(ledger)
@@ -93,26 +95,19 @@ class Desk:
     def _read_stamps(self) -> list[int]:
         course, name = self.course, self.assignment
         places = (
-            course.records / "assignments" / f"{name}.json",
-            course.records / "roster.json",
+            facts_path(course, name),
+            roster_path(course),
             course.root / "gradebook.db",
             course.results(name),
         )
         return [place.stat().st_mtime_ns if place.exists() else 0 for place in places]
 
-    def _require_sound(self, message: Message) -> None:
-        mark, criteria = message.mark, message.criteria or []
-        if mark and mark.met is None and not 0 <= (mark.score or 0) <= mark.out_of < math.inf:
-            raise CourseError(f"A mark must be from 0 to {mark.out_of:g}.")
-        if not all(-1 <= criterion.share <= 1 for criterion in criteria):
-            raise CourseError("A criterion cannot be worth more than its question.")
-
     def _note(self, message: Message) -> None:
         queue, works = self._queues.get(message.task), {*message.works}
         if queue and message.criteria is not None:
-            queue.heading["criteria"] = list(criteria_as_json(message.criteria))
+            queue.heading["criteria"] = criteria_as_json(message.criteria)
         for item in queue.items.values() if queue and message.mark else ():
-            if item.shown["answer"] == message.answer and works >= {*item.works}:
+            if item.answer == message.answer and works >= {*item.works}:
                 item.mark, item.is_done = message.mark, True
         for item in self._queues[FLAGS].items.values() if message.settled is not None else ():
             item.is_done |= works == {*item.works}
@@ -126,12 +121,11 @@ class Desk:
             item = queue.items.get(key)
             if not item or key in taken or item.is_done != request.review:
                 return False
-            return (request.queue, item.shown.get("answer")) not in self._shared
+            return (request.queue, item.answer) not in self._shared
 
         kept, new = list(filter(is_free, request.holding)), []
-        if (
-            len(kept) <= IN_HAND // 2 and now >= self.hand_out_from
-        ):  # in runs, to keep alike ones together
+        # They go out in runs, to keep alike ones together.
+        if len(kept) <= IN_HAND // 2 and now >= self.hand_out_from:
             seen = {*request.passed, *request.holding}
             free = (key for key in queue.items if key not in seen and is_free(key))
             new = list(islice(free, IN_HAND - len(kept)))
@@ -143,10 +137,17 @@ class Desk:
         used = Counter(
             part for item in items if item.mark for part in item.mark.comment.split("\n\n") if part
         )
+        sizes = [1 if key == FLAGS else len(item.works) for item in items]
         return queue.heading | {
-            "left": sum(
-                len(item.works) if key != FLAGS else 1 for item in items if not item.is_done
-            ),
-            "total": sum(len(item.works) if key != FLAGS else 1 for item in items),
+            "left": sum(size for size, item in zip(sizes, items) if not item.is_done),
+            "total": sum(sizes),
             "comments": [comment for comment, _ in used.most_common(COMMENTS_OFFERED)],
         }
+
+
+def _require_sound(message: Message) -> None:
+    mark, criteria = message.mark, message.criteria or []
+    if mark and mark.met is None and not 0 <= (mark.score or 0) <= mark.out_of < math.inf:
+        raise CourseError(f"A mark must be from 0 to {mark.out_of:g}.")
+    if not all(-1 <= criterion.share <= 1 for criterion in criteria):
+        raise CourseError("A criterion cannot be worth more than its question.")

@@ -1,6 +1,5 @@
 """What there is to mark: each question's different answers, and the flagged work."""
 
-from collections.abc import Iterator
 from copy import deepcopy
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -37,6 +36,11 @@ class Item:
     mark: Mark | None = None
     is_done: bool = False
 
+    @property
+    def answer(self) -> str:
+        """Its digest. Flagged work has none."""
+        return self.shown.get("answer", "")
+
     def as_json(self) -> Json:
         mark = self.mark and {
             "met": self.mark.met,
@@ -64,8 +68,7 @@ class Reader:
         follow_source(ledger.facts, models)
         if ledger.facts.schemes != before:
             ledger.commit(None if before else [])
-        overview = ledger.overview()
-        overview.require_grades()
+        overview = ledger.graded_overview()
         names: dict[str, list[str]] = {}
         for standing in overview.handed_in:
             names.setdefault(standing.work, []).append(standing.label)
@@ -183,10 +186,9 @@ def _heading(ledger: Ledger, task: Task, model: str, advice: str) -> Json:
         "question": rendering.markdown(text, authored=True),
         "model": rendering.markdown(model, authored=True),
         "advice": rendering.markdown(advice, authored=True),
-        "criteria": list(criteria_as_json(ledger.facts.schemes[task.key].criteria)),
+        "criteria": criteria_as_json(ledger.facts.schemes[task.key].criteria),
     }
 
 
-def criteria_as_json(criteria: list[Criterion]) -> Iterator[Json]:
-    for criterion in criteria:
-        yield vars(criterion) | {"html": rendering.markdown(criterion.text)}
+def criteria_as_json(criteria: list[Criterion]) -> list[Json]:
+    return [vars(c) | {"html": rendering.markdown(c.text)} for c in criteria]

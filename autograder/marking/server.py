@@ -98,10 +98,8 @@ def _handler(desk: Desk, token: str) -> type:
             self._reply(HTTPStatus.OK, page, "text/html")
 
         def do_POST(self) -> None:
-            given, size = (
-                self.headers.get("Authorization", ""),
-                self.headers.get("Content-Length", ""),
-            )
+            given = self.headers.get("Authorization", "")
+            size = self.headers.get("Content-Length", "")
             if not hmac.compare_digest(given.encode(), f"Bearer {token}".encode()):
                 return self._reply(
                     HTTPStatus.FORBIDDEN, b"Open the address that `course mark` shows."

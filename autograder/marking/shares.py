@@ -44,12 +44,8 @@ def write_share(
     away = {pair for other, pairs in shares.items() if other != name for pair in pairs}
     chosen = {}
     for key, queue in queues.items():
-        waiting = [
-            i
-            for i in queue.items.values()
-            if not i.is_done and (key, i.shown["answer"]) not in away
-        ]
-        waiting.sort(key=lambda item: (key, item.shown["answer"]) not in shares.get(name, ()))
+        waiting = [i for i in queue.items.values() if not i.is_done and (key, i.answer) not in away]
+        waiting.sort(key=lambda item: (key, item.answer) not in shares.get(name, ()))
         chosen[key] = waiting[:count]
     if not any(chosen.values()):
         raise CourseError("There is no unmarked answer left to share.")
@@ -62,7 +58,7 @@ def write_share(
         },
     }
     write_atomically(out, marking_page(ledger.assignment, content))
-    shares[name] = [(key, item.shown["answer"]) for key, items in chosen.items() for item in items]
+    shares[name] = [(key, item.answer) for key, items in chosen.items() for item in items]
     ledger.commit([])
     return len(shares[name])
 

@@ -35,7 +35,7 @@ class Block:
 
 
 @dataclass
-class Row:
+class TaskRow:
     """One task in the table of points."""
 
     line: Line
@@ -59,8 +59,7 @@ class StudentPages:
 
     def of(self, standing: Standing) -> Iterator[tuple[str, str]]:
         """File names and their content."""
-        scored = standing.scored
-        lines = scored.lines if scored else {}
+        scored, lines = standing.scored, standing.lines
         folder = self._ledger.gradings(scored.work).folder(scored.grading) if scored else None
         for name, judged in self._judged.items():
             cells = self._hide.preprocess(_graded(folder, name), {"judged": judged})[0].cells
@@ -81,7 +80,7 @@ class StudentPages:
     def _block(
         self, notebook: str, cell: NotebookNode, lines: dict[str, Line], folder: Path | None
     ) -> Block:
-        line = lines.get(f"{notebook}/{cell.metadata.get('nbgrader', {}).get('grade_id')}")
+        line = lines.get(f"{notebook}/{rendering.grade_id(cell)}")
         comment = rendering.markdown(line.comment) if line and line.comment else None
         line = line if line and line.task.points is not None else None
         if cell.cell_type == "code":
@@ -126,7 +125,7 @@ def _graded(folder: Path | None, name: str) -> NotebookNode:
         raise CourseError(f"{path} is damaged. Run `course grade --force`.") from error
 
 
-def _rows(lines: dict[str, Line]) -> list[Row]:
+def _rows(lines: dict[str, Line]) -> list[TaskRow]:
     """A comment on a code answer is listed with the test that follows it."""
     rows, comments = [], []
     for line in lines.values():
@@ -138,7 +137,7 @@ def _rows(lines: dict[str, Line]) -> list[Row]:
                 (rendering.markdown(criterion.text), criterion.share * line.max_score, met)
                 for criterion, met in line.criteria
             ]
-            rows.append(Row(line, _message(line), criteria, comments))
+            rows.append(TaskRow(line, _message(line), criteria, comments))
         comments = []
     return rows
 

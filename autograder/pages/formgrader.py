@@ -23,8 +23,6 @@ STYLE = (
 )
 # Formgrader reads the result as Markdown. It leaves one line of HTML alone, if it sees no formula.
 NOT_MARKDOWN = {ord(character): f"&#{ord(character)};" for character in "\n\r$\\"}
-
-
 MODEL = Markup('<details class="model" open><summary><b>Model answer</b></summary>{}</details>')
 
 
@@ -40,9 +38,7 @@ class RenderText(Preprocessor):
             shown = rendering.markdown_cell(
                 cell, AS_WRITTEN not in cell.metadata, Path(folder) if folder else None
             )
-            if model := resources["model_answers"].get(
-                cell.metadata.get("nbgrader", {}).get("grade_id")
-            ):
+            if model := resources["model_answers"].get(rendering.grade_id(cell)):
                 shown += MODEL.format(rendering.markdown(model, authored=True))
             line = str(shown).translate(NOT_MARKDOWN)
             # The second class keeps MathJax, which can make links, away from a student's text.

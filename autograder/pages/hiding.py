@@ -10,6 +10,8 @@ from nbformat.v4 import new_output
 from nbgrader.preprocessors import ClearHiddenTests, ClearMarkScheme, NbGraderPreprocessor
 from nbgrader.utils import is_solution
 
+from autograder.pages.rendering import grade_id
+
 WITHHELD = "This output is not shown, because it could give away a hidden test.\n"
 FAILED = "A test in this cell failed. " + WITHHELD
 SHORTEST_SECRET = 12  # shorter lines, such as `else:`, turn up in innocent output
@@ -27,11 +29,8 @@ class HideTests(NbGraderPreprocessor):
                 continue
             cell.source = public
             if cell.get("outputs"):
-                cell.outputs = _safe_outputs(
-                    cell.outputs,
-                    judged=cell.metadata.get("nbgrader", {}).get("grade_id")
-                    in resources.get("judged", ()),
-                )
+                judged = grade_id(cell) in resources.get("judged", ())
+                cell.outputs = _safe_outputs(cell.outputs, judged)
             secrets.update(line.strip() for line in hidden.splitlines())
 
         # A later traceback, or a look at IPython's history, can quote hidden lines in any cell.

@@ -18,23 +18,25 @@ ADVICE = re.compile(
 
 
 @dataclass
-class Mistake:
+class FoundMistake:
     task: Task
     description: str
     students: list[Standing]
 
 
-def find_mistakes(standings: list[Standing]) -> list[Mistake]:
+def find_mistakes(standings: list[Standing]) -> list[FoundMistake]:
     """The commonest first. An answer to which a marker gave full points holds no mistake."""
     made_by = defaultdict(list)
     for standing in standings:
-        for line in standing.scored.lines.values() if standing.scored else ():
+        for line in standing.lines.values():
             result = line.exercise
             if not result or result.status in ("passed", "unattempted"):
                 continue
             if result.cause and line.manual != line.max_score:
                 made_by[line.task, result.cause].append(standing)
-    found = [Mistake(task, for_instructor(cause), who) for (task, cause), who in made_by.items()]
+    found = [
+        FoundMistake(task, for_instructor(cause), who) for (task, cause), who in made_by.items()
+    ]
     return sorted(found, key=lambda mistake: -len(mistake.students))
 
 

@@ -84,6 +84,10 @@ def markdown_cell(cell: NotebookNode, authored: bool, folder: Path | None = None
     return shown + Markup().join(map(_picture, pasted.values())) if pasted else shown
 
 
+def grade_id(cell: NotebookNode) -> str:
+    return cell.metadata.get("nbgrader", {}).get("grade_id", "")
+
+
 def answer(cell: Cell, folder: Path) -> Markup:
     """A student's cell of a graded notebook, whose files are in `folder`."""
     if cell.kind == "code":

@@ -32,7 +32,7 @@ class TaskResults:
 
 
 @dataclass
-class Comparison:
+class ModelResults:
     """The class's models on one kind of problem. Errors are those above the least possible."""
 
     task: Task
@@ -64,7 +64,7 @@ def write_report(ledger: Ledger, overview: Overview, out: Path) -> None:
         late={s.student for s in overview.handed_in if _is_late(ledger, s)},
         histogram=[histogram[index] for index in range(BINS)],
         results=[_task_results(task, scored) for task in tasks],
-        comparisons=[row for task in tasks for row in _comparisons(task, scored)],
+        models=[row for task in tasks for row in _model_results(task, scored)],
         common_mistakes=common,
         rare_mistakes=mistakes[len(common) :],
         work_url=work_url,
@@ -76,12 +76,8 @@ def write_report(ledger: Ledger, overview: Overview, out: Path) -> None:
 
 
 def _require_private(ledger: Ledger, out: Path) -> None:
-    course = ledger.course
-    for name in (
-        course.directory.feedback_directory,
-        course.directory.release_directory,
-        "handouts",
-    ):
+    course, directory = ledger.course, ledger.course.directory
+    for name in (directory.feedback_directory, directory.release_directory, "handouts"):
         if is_within(out, course.root / name):
             raise CourseError(f"Students get what is in {name}/. Put the report somewhere else.")
 
@@ -94,12 +90,8 @@ def _is_late(ledger: Ledger, standing: Standing) -> bool:
     return bool(attempt.late)
 
 
-def _lines(standing: Standing) -> dict[str, Line]:
-    return standing.scored.lines if standing.scored else {}
-
-
 def _task_results(task: Task, standings: list[Standing]) -> TaskResults:
-    lines = [_lines(standing)[task.key] for standing in standings]
+    lines = [standing.lines[task.key] for standing in standings]
     counts = Counter("blank" if _is_blank(line) else line.state for line in lines)
     mean = (
         statistics.mean(line.score for line in lines) if lines and not counts["unmarked"] else None
@@ -107,17 +99,17 @@ def _task_results(task: Task, standings: list[Standing]) -> TaskResults:
     return TaskResults(task, mean, counts, [s for s in standings if task in s.unmarked])
 
 
-def _comparisons(task: Task, standings: list[Standing]) -> list[Comparison]:
+def _model_results(task: Task, standings: list[Standing]) -> list[ModelResults]:
     kinds: dict[str, list[Measure]] = {}
     for standing in standings:
-        if exercise := _lines(standing)[task.key].exercise:
+        if exercise := standing.lines[task.key].exercise:
             for kind, measure in exercise.measures.items():
                 kinds.setdefault(kind, []).append(measure)
     rows = []
     for kind, measures in kinds.items():
         errors = [measure.excess for measure in measures]
         spread = min(errors), statistics.median(errors), max(errors)
-        rows.append(Comparison(task, kind, len(errors), sum(m.passed for m in measures), *spread))
+        rows.append(ModelResults(task, kind, len(errors), sum(m.passed for m in measures), *spread))
     return rows
 
 
@@ -129,5 +121,5 @@ def _is_blank(line: Line) -> bool:
 
 
 def _is_struggling(standing: Standing) -> bool:
-    lines = [line for line in _lines(standing).values() if not line.task.written]
+    lines = [line for line in standing.lines.values() if not line.task.written]
     return sum(line.score for line in lines) < STRUGGLING * sum(line.max_score for line in lines)

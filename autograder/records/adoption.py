@@ -9,7 +9,7 @@ from autograder.records import format1
 from autograder.records.entered import UNKNOWN_ANSWER
 from autograder.records.facts import Grading
 from autograder.records.gradebook import View
-from autograder.records.tasks import answer_digests
+from autograder.records.tasks import answer_digests, notebook_of
 from autograder.results import StudentResult
 
 if TYPE_CHECKING:
@@ -37,7 +37,7 @@ class Adoption:
             result = StudentResult(*(getattr(old, f.name) for f in fields(StudentResult)))
             result.concerns = [c for c in result.concerns if not c.endswith(format1.CHANGED)]
         else:
-            is_current = ledger.shown_time(work_id) in (None, live.time)
+            is_current = ledger.submitted_time(work_id) in (None, live.time)
             result = StudentResult(sum(t.points or 0 for t in ledger.tasks if not t.written))
         stands = is_current and (not old or old.fingerprint[:32] in self._fingerprints)
         return Grading(
@@ -45,11 +45,7 @@ class Adoption:
             ledger.version if stands else "",
             "",
             result,
-            {
-                k: (e.automatic, e.points)
-                for k, e in live.entries.items()
-                if e.automatic is not None
-            },
+            live.scores,
             answer_digests(ledger.edition.templates, files_under(gradings.autograded)),
         )
 
@@ -66,5 +62,5 @@ def outmoded_marks(live: View) -> list[str]:
     return [
         task
         for task, entry in live.entries.items()
-        if entry.manual is not None and entry.unmarked and live.flags[task.partition("/")[0]]
+        if entry.manual is not None and entry.unmarked and live.flags[notebook_of(task)]
     ]

@@ -14,8 +14,8 @@ def pools(facts: Facts) -> dict[str, list[str]]:
     """For each work, all the works that count for the same people."""
     found: dict[str, list[str]] = {}
     by_person: dict[str, list[str]] = {}
-    for work_id, work in facts.works.items():
-        team = facts.team(work.people or [work_id])
+    for work_id in facts.works:
+        team = facts.team_of(work_id)
         pool = sorted(
             {work_id, *(w for s in team if s in by_person for w in found[by_person[s][0]])}
         )

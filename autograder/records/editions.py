@@ -8,7 +8,6 @@ from typing import Any
 
 import nbformat
 from nbgrader import api
-from sqlalchemy import delete
 
 from autograder import stored
 from autograder.cells import Cell, read_cells
@@ -16,8 +15,7 @@ from autograder.course import Course
 from autograder.errors import CourseError
 from autograder.files import digest_of, files_under
 from autograder.grading.template import Template
-from autograder.records.gradebook import COMMENT, GRADE, NOTEBOOK, Mirror
-from autograder.records.tasks import Task, list_tasks
+from autograder.records.tasks import Task, has_points, list_tasks
 
 
 @dataclass
@@ -29,9 +27,8 @@ class Edition:
 
     @property
     def tasks(self) -> list[Task]:
-        return list_tasks(
-            self.templates, numbered=any("course" in m for m in self.metadata.values())
-        )
+        is_built = any("course" in metadata for metadata in self.metadata.values())
+        return list_tasks(self.templates, numbered=is_built)
 
     @cached_property
     def metadata(self) -> dict[str, dict[str, Any]]:
@@ -81,10 +78,9 @@ def adopt_edition(course: Course, assignment: str, gradebook: api.Gradebook) -> 
     found = gradebook.db.query(api.Assignment).filter_by(name=assignment).one_or_none()
     released, whole = {}, {}
     for notebook in found.notebooks if found else ():
+        path = course.release(assignment) / f"{notebook.name}.ipynb"
         try:
-            page = nbformat.read(
-                course.release(assignment) / f"{notebook.name}.ipynb", as_version=4
-            )
+            page = nbformat.read(path, as_version=4)
         except (FileNotFoundError, ValueError):
             return None
         whole[notebook.name] = {c.name: (c.source, c.checksum) for c in notebook.source_cells}
@@ -110,7 +106,7 @@ def adopt_edition(course: Course, assignment: str, gradebook: api.Gradebook) -> 
 
 
 def points_in(cells: list[Cell]) -> dict[str, float]:
-    return {c.grade_id: c.points for c in cells if c.roles.get("grade") or c.roles.get("task")}
+    return {c.grade_id: c.points for c in cells if has_points(c)}
 
 
 def given_files(course: Course, assignment: str) -> dict[str, bytes]:
@@ -134,60 +130,3 @@ def source_digests(course: Course, assignment: str) -> tuple[str, str]:
     tests = [(n, c.grade_id, c.points, c.is_test and c.text) for n, c in cells if c.grade_id]
     files = [part for item in given_files(course, assignment).items() for part in item]
     return digest_of(tests, [cell.text for _, cell in cells], *files), digest_of(tests)
-
-
-def show_cells(mirror: Mirror, edition: Edition) -> None:
-    """Bring the gradebook's cells in line. nbgrader refuses to, once work has been graded."""
-    db, notebooks = mirror.db, {notebook.name: notebook for notebook in mirror.assignment.notebooks}
-    for template in edition.templates:
-        notebook = notebooks.pop(template.name, None)
-        if not notebook:
-            db.add(notebook := api.Notebook(name=template.name, assignment=mirror.assignment))
-            notebook.kernelspec = json.dumps(edition.metadata[template.name].get("kernelspec", {}))
-        _show_notebook(mirror, notebook, _wanted_cells(template))
-    for notebook in notebooks.values():
-        _show_notebook(mirror, notebook, {})
-        db.execute(delete(NOTEBOOK).filter_by(notebook_id=notebook.id))
-        db.flush()
-        db.expire(notebook)
-        db.delete(notebook)
-    db.flush()
-    db.expire_all()
-    mirror.list_cells()
-
-
-def _wanted_cells(template: Template) -> dict[tuple[Any, str], dict[str, Any]]:
-    wanted: dict[tuple[Any, str], dict[str, Any]] = {}
-    for cell in (cell for cell in template.cells if cell.grade_id in template.checksums):
-        worth = {"max_score": cell.points, "cell_type": cell.kind}
-        for role, model, values in (
-            ("grade", api.GradeCell, worth),
-            ("task", api.TaskCell, worth),
-            ("solution", api.SolutionCell, {}),
-        ):
-            if cell.roles.get(role):
-                wanted[model, cell.grade_id] = values
-        wanted[api.SourceCell, cell.grade_id] = {
-            "cell_type": cell.kind,
-            "locked": cell.is_locked,
-            "source": template.full_source(cell),
-            "checksum": template.checksums[cell.grade_id],
-        }
-    return wanted
-
-
-def _show_notebook(
-    mirror: Mirror, notebook: api.Notebook, wanted: dict[tuple[Any, str], dict[str, Any]]
-) -> None:
-    cells = (*notebook.grade_cells, *notebook.task_cells, *notebook.solution_cells)
-    present = {(type(cell), cell.name): cell for cell in (*cells, *notebook.source_cells)}
-    for (model, name), values in wanted.items():
-        if not (cell := present.pop((model, name), None)):
-            mirror.db.add(model(name=name, notebook=notebook, **values))
-            continue
-        for column, value in values.items():
-            setattr(cell, column, value)
-    for cell in present.values():
-        for table in (GRADE, COMMENT):
-            mirror.db.execute(delete(table).filter_by(cell_id=cell.id))
-        mirror.db.delete(cell)

@@ -118,6 +118,10 @@ class Facts:
         partners = (member for group in self.groups if {*group} & {*people} for member in group)
         return list(dict.fromkeys([*people, *partners]))
 
+    def team_of(self, work_id: str) -> list[str]:
+        """All for whom this work counts. While it is nobody's, its own id stands in."""
+        return self.team(self.works[work_id].people or [work_id])
+
     def form_group(self, members: list[str]) -> None:
         """They leave the groups that they were in."""
         others = [[s for s in group if s not in members] for group in self.groups]

@@ -19,6 +19,7 @@ from sqlalchemy import Column, MetaData, String, Table, Text, delete, false, ins
 from sqlalchemy.exc import DatabaseError
 
 from autograder.errors import CourseError
+from autograder.records.tasks import notebook_of
 
 SHOWN = Table(
     "course_shown",
@@ -67,6 +68,12 @@ class View:
     doubts: list[str] = field(default_factory=list)  # those that taking a flag off settles
     current: int = 0  # the number of the attempt that was in submitted/
 
+    @property
+    def scores(self) -> dict[str, tuple[float, float]]:
+        """The automatic points, as a grading holds them."""
+        entries = self.entries.items()
+        return {task: (e.automatic, e.points) for task, e in entries if e.automatic is not None}
+
 
 @dataclass
 class _Rows:
@@ -92,12 +99,12 @@ class Mirror:
 
     def list_cells(self) -> None:
         self._notebooks = {notebook.name: notebook.id for notebook in self.assignment.notebooks}
-        self._cells = {
-            (table, f"{notebook.name}/{cell.name}"): (cell.id, getattr(cell, "max_score", 0))
-            for notebook in self.assignment.notebooks
-            for table, cells in ((GRADE, notebook.grade_cells), (COMMENT, notebook.solution_cells))
-            for cell in (*cells, *notebook.task_cells)
-        }
+        self._cells: dict[Table, dict[str, tuple[str, float]]] = {GRADE: {}, COMMENT: {}}
+        for notebook in self.assignment.notebooks:
+            for table, cells in ((GRADE, notebook.grade_cells), (COMMENT, notebook.solution_cells)):
+                for cell in (*cells, *notebook.task_cells):
+                    points = getattr(cell, "max_score", 0)
+                    self._cells[table][f"{notebook.name}/{cell.name}"] = cell.id, points
 
     def shown(self, students: Collection[str] | None) -> dict[str, View]:
         query = select(SHOWN.c.student, SHOWN.c.view).filter_by(assignment=self.name)
@@ -122,14 +129,10 @@ class Mirror:
             views[row.student_id].flags[names[row.notebook_id]] = bool(row.flagged)
             views[row.student_id].penalty += row.late_submission_penalty or 0
             self._rows[row.student_id].notebooks[names[row.notebook_id]] = row.id
-        for table in (GRADE, COMMENT):
-            tasks = {
-                cell: (key, most) for (t, key), (cell, most) in self._cells.items() if t is table
-            }
-            query = select(SUBMISSION.c.student_id, table).where(
-                table.c.notebook_id == NOTEBOOK.c.id
-            )
-            for row in self.db.execute(query.where(*mine)):
+        for table, cells in self._cells.items():
+            tasks = {cell: (task, points) for task, (cell, points) in cells.items()}
+            query = select(SUBMISSION.c.student_id, table)
+            for row in self.db.execute(query.where(table.c.notebook_id == NOTEBOOK.c.id, *mine)):
                 task, points = tasks[row.cell_id]
                 self._rows[row.student_id].cells[table, task] = row.id
                 entry = views[row.student_id].entries.setdefault(task, Entry(points=points))
@@ -165,14 +168,13 @@ class Mirror:
                 flagged=view.flags[name],
                 late_submission_penalty=view.penalty if view.penalty and not position else None,
             )
-        for table in (GRADE, COMMENT):
-            cells = {key: cell for (t, key), (cell, _) in self._cells.items() if t is table}
+        for table, cells in self._cells.items():
             values = []
-            for task, cell in cells.items():
+            for task, (cell, _) in cells.items():
                 entry, old = view.entries[task], before and before.entries.get(task)
                 same = not old or (old.answer, old.points) == (entry.answer, entry.points)
                 row = same and rows.cells.get((table, task)) or api.new_uuid()
-                notebook = rows.notebooks[task.partition("/")[0]]
+                notebook = rows.notebooks[notebook_of(task)]
                 values.append(
                     {"id": row, "cell_id": cell, "notebook_id": notebook, **_columns(table, entry)}
                 )

@@ -13,7 +13,7 @@ from autograder import stored
 from autograder.course import Course
 from autograder.files import digest_of, move_folder, remove_folder, write_atomically, write_folder
 from autograder.records.facts import Grading
-from autograder.records.tasks import Task
+from autograder.records.tasks import Task, notebook_of
 
 LABEL = ".graded"  # says which grading a folder belongs to, and out of which points it is
 
@@ -52,7 +52,7 @@ class Gradings:
         self._save(grading)
 
     def folder(self, grading: Grading) -> Path | None:
-        notebooks = {f"{task.partition('/')[0]}.ipynb" for task in grading.answers}
+        notebooks = {f"{notebook_of(task)}.ipynb" for task in grading.answers}
         for folder in (self.waiting / grading.attempt, self.autograded):
             if _label(folder)[1] == _identity(grading):
                 return folder if all((folder / name).exists() for name in notebooks) else None

@@ -1,20 +1,20 @@
 """The records of one assignment. Change its facts, then `commit`."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from dataclasses import replace
 from datetime import datetime
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from autograder import stored
 from autograder.authoring.assignment import Assignment
-from autograder.course import TIMESTAMP
+from autograder.course import Course
 from autograder.errors import CourseError
 from autograder.grading.job import Job
-from autograder.records import entered, format1, inbox, times, versions
-from autograder.records.adoption import Adoption, first_view, outmoded_marks
+from autograder.records import format1, inbox, versions
 from autograder.records.dossier import Dossier, pools
-from autograder.records.editions import Edition, show_cells
+from autograder.records.editions import Edition
 from autograder.records.facts import CANVAS, Attempt, Facts, Grading, Mark, Work
 from autograder.records.gradebook import Mirror, View, transaction
 from autograder.records.gradings import Gradings
@@ -22,13 +22,18 @@ from autograder.records.overview import Overview
 from autograder.records.reckoning import Rules
 from autograder.records.roster import NAMESAKES, Person, name_words
 from autograder.records.shelf import Shelf
-from autograder.records.standing import FLAGGED, WAITING, Standing, stand
+from autograder.records.shown_cells import show_cells
+from autograder.records.standing import WAITING, Standing, stand
+from autograder.records.sync import Sync
 from autograder.records.tasks import Task
-from autograder.results import StudentResult
 from autograder.wording import slug, some
 
 if TYPE_CHECKING:
     from autograder.records.office import Office
+
+
+def facts_path(course: Course, assignment: str) -> Path:
+    return course.records / "assignments" / f"{assignment}.json"
 
 
 class Ledger:
@@ -36,10 +41,10 @@ class Ledger:
         self.office, self.assignment, self.edition = office, assignment, edition
         self.course, self.roster, self.gradebook = office.course, office.roster, office.gradebook
         self.tasks = edition.tasks
-        self._path = self.course.records / "assignments" / f"{assignment}.json"
+        self._path = facts_path(self.course, assignment)
         self._gradings: dict[str, Gradings] = {}
         self._pools: dict[str, list[str]] = {}
-        self._adoption = Adoption(self)
+        self._sync = Sync(self)
         self.facts = stored.read(self._path, Facts) or format1.read_facts(
             self.course, assignment, self.roster
         )
@@ -54,7 +59,8 @@ class Ledger:
             number = work.number
             self.shelf(work_id).notice_changes()
             if work.number > number and not work.current.mends and self.is_given_away(work_id):
-                work.unsure = f"An earlier attempt was {some(work.people)}'s. `course credit` says whose this is."
+                who = some(work.people)
+                work.unsure = f"An earlier attempt was {who}'s. `course credit` says whose this is."
         by_name = self.roster.by_name()
         for work in (work for work in works.values() if work.by_name):
             if len(by_name.get(name_words(work.name), ())) > 1:
@@ -91,11 +97,8 @@ class Ledger:
             works, {w: self.gradings(w).by_attempt for w in works}, extension, self.rules
         )
 
-    def shown_time(self, work_id: str) -> datetime | None:
-        stamp = self.course.submitted(work_id, self.assignment) / TIMESTAMP
-        if stamp.is_file():
-            return times.read_timestamp(stamp.read_bytes(), stamp)
-        return self.facts.works[work_id].current.time
+    def submitted_time(self, work_id: str) -> datetime | None:
+        return self.shelf(work_id).stamped_time() or self.facts.works[work_id].current.time
 
     def set_time(self, work_id: str, attempt: Attempt, time: datetime) -> None:
         work = self.facts.works[work_id]
@@ -104,7 +107,7 @@ class Ledger:
         attempt.time = time
 
     def has_left(self, work_id: str) -> bool:
-        team = self.facts.team(self.facts.works[work_id].people or [work_id])
+        team = self.facts.team_of(work_id)
         excluded = self.course.directory.student_id_exclude.split(",")
         return all(s in excluded or self.roster.people.get(s, Person()).left for s in team)
 
@@ -128,9 +131,8 @@ class Ledger:
     def retire_id(self, work_id: str) -> None:
         """An id that only ever stood for this work is no person."""
         person = self.roster.people[work_id]
-        if work_id not in self.facts.works[work_id].people and not (
-            person.listed or person.keys.get(CANVAS)
-        ):
+        is_known = person.listed or person.keys.get(CANVAS)
+        if not is_known and work_id not in self.facts.works[work_id].people:
             person.placeholder = True
 
     def find_task(self, name: str) -> Task:
@@ -153,19 +155,12 @@ class Ledger:
         if score > (task.points or 0):
             raise CourseError(f"{task.title} has {task.points:g} points. --extra gives more.")
         line = standing.to_mark.lines[task.key]
-        extra, comment = (
-            line.extra if extra is None else extra,
-            line.comment if comment is None else comment,
-        )
-        if (score, extra or None, comment) != (
-            line.manual,
-            line.extra,
-            line.comment,
-        ) or line.out_of_range:
-            mark = Mark(score, line.max_score, extra or None, comment)
-            self.facts.add_mark(
-                self.facts.works[standing.to_mark.work], task.key, line.answer, mark
-            )
+        extra = (line.extra if extra is None else extra) or None
+        comment = line.comment if comment is None else comment
+        if line.out_of_range or (score, extra, comment) != (line.manual, line.extra, line.comment):
+            work = self.facts.works[standing.to_mark.work]
+            mark = Mark(score, line.max_score, extra, comment)
+            self.facts.add_mark(work, task.key, line.answer, mark)
         return task
 
     def to_grade(self, work_id: str) -> list[tuple[str, Attempt]]:
@@ -188,10 +183,9 @@ class Ledger:
     def overview(self) -> Overview:
         """A standing for each person on the roster, and for work that is nobody's as yet."""
         versions.require_built(self.course, self.assignment, self.edition)
-        works, found = self.facts.works, dict[str, Standing]()
+        found: dict[str, Standing] = {}
         for work_id in self.active_works():
-            team = self.facts.team(works[work_id].people or [work_id])
-            found |= dict.fromkeys(team, self.standing(work_id))
+            found |= dict.fromkeys(self.facts.team_of(work_id), self.standing(work_id))
         standings = []
         for student, person in sorted(self.roster.people.items()):
             if student in found and not person.left:
@@ -200,6 +194,12 @@ class Ledger:
                 standings.append(Standing(student, person=person))
         left = {student for student, person in self.roster.people.items() if person.left}
         return Overview(self.assignment, self.rules, standings, left, self._notices(standings))
+
+    def graded_overview(self) -> Overview:
+        """For a command that has nothing to do until some work is graded."""
+        overview = self.overview()
+        overview.require_grades()
+        return overview
 
     def work_of(self, text: str) -> str:
         """The work that this student handed in or shares, or that has this id."""
@@ -226,13 +226,14 @@ class Ledger:
             everyone = any(message.criteria is not None for message in messages.values())
             only = None if everyone else {*only, *sent}
         only = only and {other for work_id in only for other in self._pools[work_id]}
+        work_ids = works if only is None else only
         with transaction(self.gradebook):
             mirror = Mirror(self.gradebook, self.assignment)
             live, shown = mirror.live(only), mirror.shown(only)
             due = shown.pop("", None)
             if mirror.assignment.duedate != (due.time if due else None):
                 self.facts.due = mirror.assignment.duedate
-            adopted = self._take_in(live, shown, works if only is None else only)
+            adopted = self._sync.take_in(live, shown, work_ids)
             for message in messages.values():
                 inbox.deliver(self.facts, message)
             self._save()
@@ -244,42 +245,9 @@ class Ledger:
                 show_cells(mirror, self.edition)
             if due != View(time=self.facts.due) or mirror.assignment.duedate != self.facts.due:
                 mirror.show_due_date(self.facts.due)
-            displayed = {}
-            for work_id in works if only is None else only:
-                if not (found := self._view(work_id, shown.get(work_id))):
-                    continue
-                view, displayed[work_id] = found
-                self.gradings(work_id).withdraw(displayed[work_id])
-                if view != shown.get(work_id) or not _agree(view, live.get(work_id)):
-                    mirror.show(work_id, view, shown.get(work_id))
+            displayed = self._sync.show(mirror, live, shown, work_ids)
         for work_id, grading in displayed.items():
             self.gradings(work_id).display(grading, self.tasks)
-
-    def _take_in(
-        self, live: Mapping[str, View], shown: Mapping[str, View], work_ids: Collection[str]
-    ) -> dict[str, Grading]:
-        """Returns what other graders have left."""
-        adopted = {}
-        for work_id in work_ids:
-            work, view = self.facts.works[work_id], live.get(work_id)
-            if grading := self._adoption.grading_of(work_id, view):
-                adopted[work_id] = grading
-            if not view:
-                continue
-            before, outmoded = shown.get(work_id), []
-            if not before:  # also after a first commit that was cut short
-                grading = grading or next(iter(self.gradings(work_id).by_attempt.values()), None)
-                before = first_view(grading, view, work.number) if grading else View()
-                outmoded = outmoded_marks(view)
-            if grading and outmoded:
-                known = {task: a for task, a in grading.answers.items() if task not in outmoded}
-                grading = replace(grading, answers=known)
-            entered.take_in_marks(
-                self.facts, work, self.dossier(work_id).marks, view, before, grading
-            )
-            entered.take_in_flags(work, view, before)
-            entered.take_in_lateness(self.facts, work, view, before, bool(self.course.late_plugin))
-        return adopted
 
     def _save(self) -> None:
         facts = self.facts
@@ -295,30 +263,6 @@ class Ledger:
                 self.shelf(work_id).place()
             stored.write(self._path, facts)
 
-    def _view(self, work_id: str, before: View | None) -> tuple[View, Grading] | None:
-        """Until new work is graded, the gradebook goes on showing the old."""
-        dossier, work = self.dossier(work_id), self.facts.works[work_id]
-        standing, gradings = stand(dossier), dossier.gradings[work_id]
-        if standing.to_mark and standing.to_mark.work == work_id:
-            grading = standing.to_mark.grading
-            view = entered.view_of(standing, standing.to_mark)
-        else:
-            kept = _as_grading(before) if before else next(iter(gradings.values()), None)
-            if not (
-                found := gradings.get(work.current.digest)
-                or kept
-                and gradings.get(kept.attempt, kept)
-            ):
-                return None
-            grading, aside = found, Standing(work_id, doubts=(FLAGGED,) * work.flagged)
-            view = entered.view_of(aside, dossier.reckon(work_id, Attempt(0, ""), grading))
-        if work.current.digest in gradings:
-            view.time, view.current = self.shown_time(work_id), work.number
-        elif before:
-            view.time = before.time
-        view.extension = dossier.extension if self.facts.due else 0  # nbgrader needs a due date
-        return view, grading
-
     def _notices(self, standings: list[Standing]) -> list[str]:
         notices = []
         if strangers := sorted(self.facts.extensions.keys() - self.roster.people.keys()):
@@ -329,17 +273,3 @@ class Ledger:
                 "grades that work again, and keeps its marks."
             )
         return notices
-
-
-def _as_grading(view: View) -> Grading:
-    """What the gradebook showed, for when its file in `results/` is lost."""
-    entries = view.entries.items()
-    scores = {task: (e.automatic, e.points) for task, e in entries if e.automatic is not None}
-    answers = {task: entry.answer for task, entry in entries}
-    return Grading(view.attempt, "", "", StudentResult(0), scores, answers)
-
-
-def _agree(view: View, live: View | None) -> bool:
-    """Whether nbgrader's tables hold all of the view that they have a place for."""
-    entries = {task: replace(entry, answer="") for task, entry in view.entries.items()}
-    return live == replace(view, attempt="", entries=entries, doubts=[], current=0)

@@ -26,10 +26,14 @@ class Busy(CourseError):
     pass
 
 
+def roster_path(course: Course) -> Path:
+    return course.records / "roster.json"
+
+
 class Office:
     def __init__(self, course: Course, gradebook: Gradebook) -> None:
         self.course, self.gradebook = course, gradebook
-        self.roster = stored.read(course.records / "roster.json", Roster) or Roster()
+        self.roster = stored.read(roster_path(course), Roster) or Roster()
         self._ledgers: dict[str, Ledger] = {}
         self._students = tables.read_students(gradebook)
         for student, fields in self._students.items():  # formgrader can edit these
@@ -66,7 +70,7 @@ class Office:
         if changed:
             tables.write_students(self.gradebook, changed)
         self._students = people
-        stored.write(self.course.records / "roster.json", self.roster, backed_up=True)
+        stored.write(roster_path(self.course), self.roster, backed_up=True)
 
     def _edition(self, assignment: str) -> Edition:
         """Without our configuration nbgrader generates by itself, and leaves no edition."""
@@ -115,7 +119,7 @@ def _open_gradebook(course: Course) -> Gradebook:
     if url.get_backend_name() != "sqlite":
         return course.gradebook()
     path = Path(url.database or "")
-    has_records = (course.records / "roster.json").exists()
+    has_records = roster_path(course).exists()
     if has_records and not (path.exists() and path.stat().st_size):
         print(f"{path} was missing, and is made again from the records.", file=sys.stderr)
     if path.exists() and (fault := _fault_in(path)):

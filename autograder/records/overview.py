@@ -42,6 +42,10 @@ class Overview:
                 f"The work has no current grades. Run `course grade {self.assignment}`."
             )
 
+    def require_points_to_scale(self) -> None:
+        if not self.max_score:
+            raise CourseError(f"{self.assignment} has no points to scale.")
+
     def warnings(self) -> list[str]:
         """All that makes a score absent or provisional, or other than the latest attempt's."""
         found = [

@@ -65,8 +65,6 @@ class Line:
 
 @dataclass(frozen=True)
 class Reckoning:
-    """What one attempt is worth."""
-
     work: str
     attempt: Attempt
     grading: Grading
@@ -108,12 +106,10 @@ def reckon(
     extension: float,
     rules: Rules,
 ) -> Reckoning:
-    lines = {
-        task.key: _line(
-            task, grading, marks.get(task.key, {}), rules.schemes.get(task.key, Scheme())
-        )
-        for task in rules.tasks
-    }
+    lines = {}
+    for task in rules.tasks:
+        scheme = rules.schemes.get(task.key, Scheme())
+        lines[task.key] = _line(task, grading, marks.get(task.key, {}), scheme)
     days = days_late(attempt, extension, rules)
     seconds = _lateness(attempt, extension, rules).total_seconds()
 
@@ -142,9 +138,8 @@ def _line(task: Task, grading: Grading, marks: Mapping[str, Mark], scheme: Schem
         if score is None:
             return None
         points = task.points or 0
-        return min(
-            max(score if out_of in (0, points) else round(score / out_of * points, 6), 0), points
-        )
+        scaled = score if out_of in (0, points) else round(score / out_of * points, 6)
+        return min(max(scaled, 0), points)
 
     answer = grading.answer(task.key)
     mark = marks.get(answer, Mark())

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from itertools import chain, count
 
 from autograder.errors import CourseError
 from autograder.files import DEVICE_NAME
@@ -37,6 +38,10 @@ class Person:
         """All that can stand for them, apart from their id and name."""
         known = (self.email, self.lms_id, *self.keys.values(), *self.logins)
         return {text.casefold() for text in known if text}
+
+    def set_key(self, lms: str, key: str) -> None:
+        """The first key that they get is also their id in exports."""
+        self.keys[lms], self.lms_id = key, self.lms_id or key
 
 
 @dataclass
@@ -95,9 +100,5 @@ def free_id(wanted: str, taken: Collection[str]) -> str:
     wanted = wanted if SAFE_ID.fullmatch(wanted) else name_id(wanted)
     if DEVICE_NAME.fullmatch(wanted):
         wanted = f"student-{wanted}"
-    numbered = (f"{wanted}-{count}" for count in range(2, len(taken) + 3))
-    return (
-        wanted
-        if wanted.casefold() not in taken
-        else next(student for student in numbered if student.casefold() not in taken)
-    )
+    numbered = (f"{wanted}-{n}" for n in count(2))
+    return next(student for student in chain([wanted], numbered) if student.casefold() not in taken)

@@ -4,6 +4,7 @@ import hashlib
 import os
 import secrets
 from dataclasses import replace
+from datetime import datetime
 from pathlib import Path
 
 from autograder.course import RECEIPTS, SECRET, TIMESTAMP, Course
@@ -33,6 +34,11 @@ class Shelf:
     def folder(self, attempt: Attempt) -> Path:
         return self.root / str(attempt.number)
 
+    def stamped_time(self) -> datetime | None:
+        """That which nbgrader reads in `submitted/`."""
+        stamp = self.submitted / TIMESTAMP
+        return times.read_timestamp(stamp.read_bytes(), stamp) if stamp.is_file() else None
+
     def keep(self, unpacked: Path, attempt: Attempt) -> Attempt:
         """Take over this folder as a new attempt."""
         if not (unpacked / SECRET).exists():
@@ -47,8 +53,7 @@ class Shelf:
         work.is_gone = work.placed == work.number and not self.submitted.is_dir()
         if work.placed != work.number or work.is_gone:
             return
-        digest, stamp = folder_digest(self.submitted), self.submitted / TIMESTAMP
-        time = times.read_timestamp(stamp.read_bytes(), stamp) if stamp.is_file() else None
+        digest, time = folder_digest(self.submitted), self.stamped_time()
         time = time if times.is_known(time) else None
         current = work.current if work.attempts else None
         if current and digest != current.digest and self._holds(current, digest):
@@ -82,7 +87,7 @@ class Shelf:
         current = self.work.current
         if self.work.placed != current.number:
             copy_folder(self.folder(current), self.submitted)
-            times.write_timestamp(self.submitted, times.shown_time(current))
+            times.write_timestamp(self.submitted, current)
             self.work.placed, self.work.is_gone = current.number, False
 
     def _holds(self, attempt: Attempt, digest: str) -> bool:
@@ -95,9 +100,9 @@ class Shelf:
 
     def _add(self, attempt: Attempt) -> Attempt:
         number = max((known.number for known in self.work.attempts), default=0) + 1
-        while (taken := self.root / str(number)).exists() and folder_digest(
-            taken
-        ) != attempt.digest:
+        while (taken := self.root / str(number)).exists():
+            if folder_digest(taken) == attempt.digest:  # left by a command that was cut short
+                break
             number += 1
         self.work.attempts.append(replace(attempt, number=number))
         return self.work.attempts[-1]

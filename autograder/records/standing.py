@@ -9,7 +9,7 @@ from typing import Literal
 
 from autograder.records.dossier import Dossier
 from autograder.records.facts import Attempt, Grading, Work
-from autograder.records.reckoning import Reckoning
+from autograder.records.reckoning import Line, Reckoning
 from autograder.records.roster import Person
 from autograder.records.tasks import Task
 from autograder.results import StudentResult
@@ -40,12 +40,21 @@ class Standing:
         return self.person.name
 
     @property
+    def name_or_id(self) -> str:
+        return self.name or self.student
+
+    @property
     def label(self) -> str:
         return f"{self.name} ({self.student})" if self.name else self.student
 
     @property
     def scored(self) -> Reckoning | None:
         return self.counting if self.status in ("graded", "needs_review") else None
+
+    @property
+    def lines(self) -> dict[str, Line]:
+        """Those that make up its score."""
+        return self.scored.lines if self.scored else {}
 
     @property
     def score(self) -> float | None:
@@ -58,13 +67,6 @@ class Standing:
     @property
     def unmarked(self) -> list[Task]:
         return self.to_mark.unmarked if self.to_mark and self.scored else []
-
-    @property
-    def is_late(self) -> bool:
-        """By its time, or else by the LMS's word."""
-        if not self.latest:
-            return False
-        return bool(self.latest.days_late if self.latest.attempt.time else self.latest.attempt.late)
 
     @property
     def is_final(self) -> bool:
@@ -91,9 +93,9 @@ def stand(dossier: Dossier, outdated: Collection[tuple[str, str]] = ()) -> Stand
     if not found or found[0].attempt is not work.current:
         return Standing(head, "waiting", work=head)
     latest = found[0]
-    rivals = found if latest.has_score else [latest]
-    counting = max(rivals, key=lambda r: (r.score, r.at_best))
-    to_mark = max(rivals, key=lambda r: (r.at_best, r.score))
+    contenders = found if latest.has_score else [latest]
+    counting = max(contenders, key=lambda r: (r.score, r.at_best))
+    to_mark = max(contenders, key=lambda r: (r.at_best, r.score))
     lateness = [
         text
         for r in (latest, counting)
@@ -107,9 +109,7 @@ def stand(dossier: Dossier, outdated: Collection[tuple[str, str]] = ()) -> Stand
     unsure = [*dict.fromkeys(other.unsure for other in dossier.works.values() if other.unsure)]
     needs = [*_needs(to_mark), *unsure]
     status: Status = "needs_review" if doubts or needs else "graded"
-    if len(found) < len(attempts) or any(
-        (w, attempt.digest) in outdated for w, attempt in attempts
-    ):
+    if len(found) < len(attempts) or any((w, a.digest) in outdated for w, a in attempts):
         status = "waiting"
     elif not latest.has_score:
         status = "not_graded"
@@ -126,7 +126,7 @@ def stand(dossier: Dossier, outdated: Collection[tuple[str, str]] = ()) -> Stand
         needs=tuple(needs),
         remarks=tuple(remarks),
         unsure=bool(unsure),
-        comparison=_comparison(rivals, counting),
+        comparison=_comparison(contenders, counting),
     )
 
 
@@ -181,9 +181,9 @@ def _unknown_lateness(work: Work, attempt: Attempt) -> str:
     return ""
 
 
-def _comparison(rivals: list[Reckoning], counting: Reckoning) -> str:
+def _comparison(contenders: list[Reckoning], counting: Reckoning) -> str:
     def named(r: Reckoning) -> str:
-        whose = f" by {r.work}" if any(other.work != r.work for other in rivals) else ""
+        whose = f" by {r.work}" if any(other.work != r.work for other in contenders) else ""
         return f"Attempt {r.attempt.number}{whose}"
 
     def told(r: Reckoning) -> str:
@@ -191,8 +191,8 @@ def _comparison(rivals: list[Reckoning], counting: Reckoning) -> str:
         after = f", or {number(r.score)} after the penalty" if r.score != r.earned else ""
         return f"{named(r)} ({when}) earns {number(r.earned)}{after}."
 
-    sentences = [*map(told, rivals[::-1]), f"{named(counting)} counts."]
-    return " ".join(sentences) if len(rivals) > 1 else ""
+    sentences = [*map(told, contenders[::-1]), f"{named(counting)} counts."]
+    return " ".join(sentences) if len(contenders) > 1 else ""
 
 
 def _fallback(work: Work, gradings: Mapping[str, Grading]) -> list[str]:
@@ -201,4 +201,4 @@ def _fallback(work: Work, gradings: Mapping[str, Grading]) -> list[str]:
         for attempt in work.attempts
         if attempt.digest in gradings and not gradings[attempt.digest].result.failure
     ]
-    return [f"Attempt {number} could be graded." for number in usable[-1:]]
+    return [f"Attempt {usable[-1]} could be graded."] if usable else []

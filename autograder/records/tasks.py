@@ -23,24 +23,31 @@ class Task:
         return f"{self.notebook}/{self.name}"
 
 
+def notebook_of(task_key: str) -> str:
+    return task_key.partition("/")[0]
+
+
+def has_points(cell: Cell) -> bool:
+    return bool(cell.roles.get("grade") or cell.roles.get("task"))
+
+
 def list_tasks(templates: list[Template], numbered: bool) -> list[Task]:
     """The points table of a generated notebook has its questions `numbered`."""
     tasks = []
     for template in templates:
         questions = 0
         for cell in filter(_is_task, template.cells):
-            has_points = bool(cell.roles.get("grade") or cell.roles.get("task"))
-            written = has_points and not cell.is_test
+            written = has_points(cell) and not cell.is_test
             questions += written
             title = f"Question {questions}" if written and numbered else cell.grade_id
             title = f"{template.name}: " * (len(templates) > 1) + title
-            points = cell.points if has_points else None
+            points = cell.points if has_points(cell) else None
             tasks.append(Task(template.name, cell.grade_id, title, points, written))
     return tasks
 
 
 def _is_task(cell: Cell) -> bool:
-    return bool(cell.is_answer or cell.roles.get("grade") or cell.roles.get("task"))
+    return cell.is_answer or has_points(cell)
 
 
 def answer_cells(templates: list[Template], files: Mapping[str, bytes]) -> dict[str, list[Cell]]:

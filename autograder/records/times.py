@@ -19,11 +19,6 @@ UNKNOWN = datetime(1970, 1, 1)
 _parse_utc = lru_cache(maxsize=2**14)(parse_utc)  # each is read at every commit, and slowly
 
 
-def shown_time(attempt: Attempt) -> datetime:
-    """An unknown one is later for each attempt, since that is how nbgrader notices a new one."""
-    return attempt.time or UNKNOWN + timedelta(seconds=attempt.number)
-
-
 def now() -> datetime:
     return datetime.now(UTC).replace(tzinfo=None)
 
@@ -63,14 +58,10 @@ def parse_time(text: str, zone: tzinfo | None) -> datetime:
 def read_lms_time(text: str, zone: tzinfo | None) -> datetime | None:
     """None unless the text is a whole date and time that can be read in only one way."""
     iso = bool(re.match(r"\d{4}-", text))
+    # A part that the text lacks, or an order that it leaves open, makes the two readings differ.
+    ways = (datetime(2001, 1, 1), False), (datetime(2002, 3, 3, 3), not iso)
     try:
-        readings = {
-            parser.parse(text, default=default, dayfirst=dayfirst and not iso)
-            for default, dayfirst in (
-                (datetime(2001, 1, 1), False),
-                (datetime(2002, 3, 3, 3), True),
-            )
-        }
+        readings = {parser.parse(text, default=given, dayfirst=first) for given, first in ways}
         return to_utc(readings.pop(), zone) if len(readings) == 1 else None
     except (ValueError, OverflowError):
         return None
@@ -89,5 +80,7 @@ def read_timestamp(content: bytes, where: str | Path) -> datetime:
         ) from error
 
 
-def write_timestamp(folder: Path, moment: datetime) -> None:
+def write_timestamp(folder: Path, attempt: Attempt) -> None:
+    """An unknown time is later for each attempt, since that is how nbgrader notices a new one."""
+    moment = attempt.time or UNKNOWN + timedelta(seconds=attempt.number)
     write_atomically(folder / TIMESTAMP, f"{moment:%Y-%m-%d %H:%M:%S.%f} UTC")

@@ -110,7 +110,10 @@ def _grader_digest() -> str:
 
 
 def _deciding(value: Any) -> Any:
-    """As plain values, without the wording and the last digits, which differ between machines."""
+    """As plain values, without the wording and the last digits, which differ between machines.
+
+    Numbers are multiplied by pi before they are rounded, so that no short decimal is a tie.
+    """
     if is_dataclass(value):
         return _deciding({name: v for name, v in vars(value).items() if name not in WORDING})
     if isinstance(value, dict):
@@ -119,16 +122,14 @@ def _deciding(value: Any) -> Any:
         return [_deciding(part) for part in value]
     if isinstance(value, np.random.Generator):
         return value.bit_generator.state
-    if is_pandas(value) or isinstance(value, set | frozenset | Unordered):
-        return (
-            _deciding(plain(value)) if is_pandas(value) else sorted(map(repr, _deciding([*value])))
-        )
+    if is_pandas(value):
+        return _deciding(plain(value))
+    if isinstance(value, set | frozenset | Unordered):
+        return sorted(map(repr, _deciding([*value])))
     if isinstance(value, np.ndarray) and value.dtype.kind not in NUMERIC_KINDS:
         return value.tolist()
     if isinstance(value, np.ndarray):
-        return value.shape, (
-            np.round(value * np.pi, 5) + 0
-        ).tobytes()  # no short decimal is then a tie
+        return value.shape, (np.round(value * np.pi, 5) + 0).tobytes()
     return f"{value * np.pi:.5g}" if isinstance(value, float) else value
 
 

@@ -102,7 +102,7 @@ def test_failures_in_a_row_end_the_run_and_all_that_was_sent_is_reported():
 
         def update(self, user, fields):
             if user < 3:
-                raise connection.Failure("No.", 500)
+                raise connection.CanvasError("No.", 500)
             self.sent.append(user)
 
     changes = [SimpleNamespace(user=user, grade="1", comment="") for user in range(20)]
@@ -144,5 +144,5 @@ def test_a_failed_fetch_says_why_and_imports_nothing(graded, canvas, monkeypatch
 
 def test_plain_http_is_for_loopback_alone(monkeypatch):
     monkeypatch.setattr(connection, "LOOPBACK", ())
-    with pytest.raises(connection.Failure, match="not https"):
+    with pytest.raises(connection.CanvasError, match="not https"):
         connection.origin("http://127.0.0.1/")

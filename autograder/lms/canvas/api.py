@@ -9,8 +9,8 @@ import msgspec
 import requests
 
 from autograder.errors import CourseError
-from autograder.lms.canvas.connection import Connection, Failure, origin
-from autograder.lms.canvas.replies import Assignment, Attachment, Submission, Ticket, Uploaded
+from autograder.lms.canvas.connection import CanvasError, Connection, origin
+from autograder.lms.canvas.replies import Attachment, CanvasAssignment, Submission, Ticket, Uploaded
 
 ADDRESS = re.compile(r"(\w+://[^/?#]+)/courses/([\d~]+)/assignments/([\d~]+)(?=$|[/?#])")
 Kind = TypeVar("Kind")
@@ -36,8 +36,8 @@ class Canvas:
     def close(self) -> None:
         self._connection.close()
 
-    def assignment(self) -> Assignment:
-        found = _read(self._connection.get(self._url), Assignment)
+    def assignment(self) -> CanvasAssignment:
+        found = _read(self._connection.get(self._url), CanvasAssignment)
         if found.anonymize_students:
             raise CourseError(
                 "Canvas hides the students' names in this assignment. Import its zip to grade "
@@ -55,7 +55,7 @@ class Canvas:
         try:
             reply = self._connection.get(f"{self._url.partition('/assignments/')[0]}/late_policy")
             policy = _read(reply, dict[str, dict[str, Any]]).get("late_policy", {})
-        except Failure:
+        except CanvasError:
             return None
         return policy.get("late_submission_deduction_enabled")
 
@@ -64,7 +64,7 @@ class Canvas:
             try:
                 yield from reply.iter_content(2**16)
             except requests.RequestException:
-                raise Failure("The download broke off.") from None
+                raise CanvasError("The download broke off.") from None
 
     def upload_page(self, user: int, name: str, page: bytes) -> int:
         """The file's id. Nobody sees it until a comment names it, so a repeat does no harm."""
@@ -89,4 +89,6 @@ def _read(reply: requests.Response, kind: type[Kind]) -> Kind:
     try:
         return msgspec.json.decode(reply.content, type=kind, strict=False)
     except msgspec.DecodeError:
-        raise Failure("The reply is not in the form of Canvas's API. Check the address.") from None
+        raise CanvasError(
+            "The reply is not in the form of Canvas's API. Check the address."
+        ) from None

@@ -19,7 +19,7 @@ LOOPBACK = ("localhost", "127.0.0.1", "::1")
 HINTS = {401: " Check the token.", 404: " Check the address, and that you teach this course."}
 
 
-class Failure(CourseError):
+class CanvasError(CourseError):
     def __init__(self, message: str, status: int = 0) -> None:
         super().__init__(message)
         self.status = status
@@ -31,11 +31,11 @@ def origin(url: str) -> tuple[str, str, int]:
         parts = urlsplit(url)
         scheme, host, port = parts.scheme, parts.hostname, parts.port
     except ValueError:
-        raise Failure("An address is malformed.") from None
+        raise CanvasError("An address is malformed.") from None
     if not host or re.search(r"[@\\\s]", parts.netloc):
-        raise Failure("An address must start with https:// and a plain host name.")
+        raise CanvasError("An address must start with https:// and a plain host name.")
     if scheme != "https" and not (scheme == "http" and host in LOOPBACK):
-        raise Failure(f"The address on {host} is not https, so it was not used.")
+        raise CanvasError(f"The address on {host} is not https, so it was not used.")
     return scheme, host, port or (443 if scheme == "https" else 80)
 
 
@@ -57,7 +57,7 @@ class Connection:
         """Follows no redirect. What is not `repeatable` is sent again only if it was throttled."""
         target = origin(url)
         if target[1] in LOOPBACK and not self._is_local:
-            raise Failure("Canvas named an address on this computer, which was not used.")
+            raise CanvasError("Canvas named an address on this computer, which was not used.")
 
         def sign(request: requests.PreparedRequest) -> requests.PreparedRequest:
             if signed and origin(request.url or "") == self._home:
@@ -74,7 +74,7 @@ class Connection:
                 failure = self._refusal(target[1], reply)
                 retry = _is_throttled(reply) or repeatable and reply.status_code >= 500
             except (requests.RequestException, ValueError) as error:
-                failure = Failure(f"No reply from {target[1]} ({type(error).__name__}).")
+                failure = CanvasError(f"No reply from {target[1]} ({type(error).__name__}).")
                 retry = repeatable and not isinstance(error, requests.exceptions.SSLError)
             if not retry or pause is None:
                 break
@@ -87,24 +87,24 @@ class Connection:
             if not reply.is_redirect:
                 return reply
             url = urljoin(url, reply.headers["Location"])
-        raise Failure("Canvas redirects without end.")
+        raise CanvasError("Canvas redirects without end.")
 
     def pages(self, url: str) -> Iterator[requests.Response]:
         seen = set()
         while url:
             if url in seen or origin(url) != self._home:
-                raise Failure("Canvas's next page is on another host, or was read already.")
+                raise CanvasError("Canvas's next page is on another host, or was read already.")
             seen.add(url)
             yield (reply := self.get(url))
             links = re.findall(r"<([^>]*)>([^<]*)", reply.headers.get("Link", ""))
             onward = [link for link, rest in links if re.search(r'(?i)rel="?next\b', rest)]
             url = urljoin(url, onward[0]) if onward else ""
 
-    def _refusal(self, host: str, reply: requests.Response) -> Failure:
+    def _refusal(self, host: str, reply: requests.Response) -> CanvasError:
         """The body is left out, as a server may echo the request in it."""
         status = reply.status_code
         hint = " It limits requests: try later." if _is_throttled(reply) else HINTS.get(status, "")
-        return Failure(f"{host} answered with status {status}.{hint}", status)
+        return CanvasError(f"{host} answered with status {status}.{hint}", status)
 
 
 def _is_throttled(reply: requests.Response) -> bool:

@@ -13,20 +13,19 @@ from pathlib import Path
 from autograder import archives
 from autograder.errors import CourseError
 from autograder.lms.canvas.api import Canvas
-from autograder.lms.canvas.connection import AT_ONCE, Failure
+from autograder.lms.canvas.connection import AT_ONCE, CanvasError
 from autograder.lms.canvas.replies import Submission, Version
 from autograder.lms.enrolment import enrol
-from autograder.lms.importing import Summary, take_in
+from autograder.lms.importing import Imported, import_parcels
 from autograder.lms.layouts import Download, Parcel
-from autograder.lms.sheets import Row, Sheet, split_name
-from autograder.lms.tables import Table
+from autograder.lms.sheets import Row, split_name
 from autograder.records.facts import CANVAS
 from autograder.records.ledger import Ledger
 from autograder.records.times import to_utc
 from autograder.wording import slug
 
 
-def fetch(ledger: Ledger, canvas: Canvas, force: bool) -> Summary:
+def fetch(ledger: Ledger, canvas: Canvas, force: bool) -> Imported:
     """Everything is downloaded before anything is changed."""
     title = canvas.assignment().name
     submissions = canvas.submissions("user", "group", "submission_history")
@@ -36,9 +35,9 @@ def fetch(ledger: Ledger, canvas: Canvas, force: bool) -> Summary:
         with ThreadPoolExecutor(AT_ONCE) as pool:
             parcels = list(pool.map(lambda pair: _parcel(canvas, spool, *pair), wanted))
         notes = _enrol(ledger, submissions)
-        summary = take_in(ledger, Download(CANVAS, parcels, title), None, UTC, force)
-    summary.notes += notes
-    return summary
+        imported = import_parcels(ledger, Download(CANVAS, parcels, title), None, UTC, force)
+    imported.notes += notes
+    return imported
 
 
 class _Spool:
@@ -81,7 +80,7 @@ def _parcel(canvas: Canvas, spool: _Spool, submission: Submission, version: Vers
     name = submission.user.sortable_name or submission.user.name
     try:
         files = [spool.add(f.display_name, canvas.download(f)) for f in version.attachments or ()]
-    except Failure as failure:
+    except CanvasError as failure:
         raise CourseError(f"A file of {name!r}: {failure} Nothing was imported.") from None
     return Parcel(
         str(submission.user_id),
@@ -97,8 +96,7 @@ def _parcel(canvas: Canvas, spool: _Spool, submission: Submission, version: Vers
 def _enrol(ledger: Ledger, submissions: list[Submission]) -> list[str]:
     """Puts everyone on the roster and in their group. Returns what could not be told."""
     rows = {_row(submission): submission for submission in submissions}
-    sheet = Sheet(CANVAS, Table(Path(), [], ",", ""), list(rows), [])
-    students, notes = enrol(ledger.roster, sheet, {})
+    students, notes = enrol(ledger.roster, CANVAS, list(rows), {})
     groups = defaultdict(list)
     for row, student in students.items():
         if (group := rows[row].group) and group.id:
@@ -111,6 +109,5 @@ def _enrol(ledger: Ledger, submissions: list[Submission]) -> list[str]:
 def _row(submission: Submission) -> Row:
     user = submission.user
     logins = {text.casefold() for text in (user.login_id, user.sis_user_id) if text}
-    return Row(
-        [], str(submission.user_id), *split_name(user.sortable_name or user.name), "", logins
-    )
+    first, last = split_name(user.sortable_name or user.name)
+    return Row([], str(submission.user_id), first, last, "", logins)

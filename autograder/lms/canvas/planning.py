@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from autograder.errors import CourseError
 from autograder.files import digest_of
-from autograder.lms.canvas.replies import Assignment, Submission
+from autograder.lms.canvas.replies import CanvasAssignment, Submission
 from autograder.lms.outgoing import Outgoing
 from autograder.records.facts import CANVAS, Attempt, Facts
 from autograder.records.overview import Overview
@@ -36,13 +36,12 @@ class Plan:
     warnings: list[str] = field(default_factory=list)
 
 
-def require_points(assignment: Assignment, overview: Overview) -> float:
+def require_points(assignment: CanvasAssignment, overview: Overview) -> float:
     if not assignment.published:
         raise CourseError(f"{assignment.name!r} is not published in Canvas.")
     if assignment.grading_type in ("pass_fail", "not_graded") or not assignment.points_possible:
         raise CourseError(f"{assignment.name!r} takes no points in Canvas. Give it some there.")
-    if not overview.max_score:
-        raise CourseError(f"{overview.assignment} has no points to scale.")
+    overview.require_points_to_scale()
     return assignment.points_possible
 
 

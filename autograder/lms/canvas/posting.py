@@ -6,13 +6,13 @@ from functools import partial
 from typing import Any
 
 from autograder.lms.canvas.api import Canvas
-from autograder.lms.canvas.connection import AT_ONCE, Failure
+from autograder.lms.canvas.connection import AT_ONCE, CanvasError
 from autograder.lms.canvas.planning import Change
 
 MAX_FAILURES_IN_A_ROW = 3
 
 
-def post(canvas: Canvas, changes: list[Change]) -> Iterator[tuple[Change, Failure | None]]:
+def post(canvas: Canvas, changes: list[Change]) -> Iterator[tuple[Change, CanvasError | None]]:
     """One student's failure holds up nobody else, but several in a row end the run."""
     failures = 0
     with ThreadPoolExecutor(AT_ONCE) as pool:
@@ -27,10 +27,10 @@ def post(canvas: Canvas, changes: list[Change]) -> Iterator[tuple[Change, Failur
                 return
 
 
-def _send(canvas: Canvas, change: Change) -> Failure | None:
+def _send(canvas: Canvas, change: Change) -> CanvasError | None:
     try:
         canvas.update(change.user, _fields(canvas, change))
-    except Failure as failure:
+    except CanvasError as failure:
         return failure
     return None
 

@@ -6,7 +6,7 @@ from typing import Any
 
 
 @dataclass
-class Assignment:
+class CanvasAssignment:
     name: str
     points_possible: float | None = None
     grading_type: str = "points"
