@@ -184,3 +184,9 @@ def test_the_lms_s_own_file_is_never_overwritten(graded):
     assert "original is kept" in do(graded, "export", "--into", own, "--out", own, expect=1)
     assert own.read_text() == CANVAS
     do(graded, "export", "--out", filled)
+
+
+def test_brightspace_gets_back_a_name_in_the_first_column(graded):
+    header = "Last Name,First Name,Username,01_logistic Points Grade,End-of-Line Indicator\n"
+    filled, _ = fill(graded, f"{header}Lovelace,Ada,#ada_1,,#\n")
+    assert cells(filled, ",")[1] == ["Lovelace", "Ada", "#ada_1", "15", "#"]
