@@ -29,7 +29,7 @@ def judge_fairly(suite: Suite, answers: Submission, earlier: Mapping[str, str]) 
     for lent in [faulty, used] if 0 < len(faulty) < len(used) else [used]:
         with answers.borrowing(lent):
             helped = _judge(suite, answers)
-        if helped.status in ("passed", "unattempted", "timeout"):
+        if helped.status in ("passed", "unattempted"):
             break
     if not (own or helped.share or "timeout" in {*statuses, helped.status}):
         own = _judge(suite, answers)  # it may have been made to fit the student's own helper
