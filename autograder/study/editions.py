@@ -41,9 +41,9 @@ def steps_of(path: Path, packaged: Path) -> list[Step]:
     return rebuild(cells, with_its_edition(template, cells), judged=False).steps
 
 
-def written_answers(path: Path, packaged: Path) -> dict[str, str]:
+def written_answers(steps: list[Step]) -> dict[str, str]:
     """For each question, or "" if there is nothing yet that could answer it."""
-    questions = (s for s in steps_of(path, packaged) if s.is_answer and s.cell.kind != "code")
+    questions = (s for s in steps if s.is_answer and s.cell.kind != "code")
     return {s.grade_id: s.cell.text * (s.is_own and _is_an_answer(s.cell.text)) for s in questions}
 
 

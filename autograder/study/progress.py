@@ -13,18 +13,23 @@ import nbformat
 
 from autograder.cells import read_cells
 from autograder.files import digest_of, write_atomically
-from autograder.study.editions import written_answers
+from autograder.settings import Limits
+from autograder.study.editions import steps_of, written_answers
+from autograder.study.nearby import files_near
 from autograder.study.own_marks import own_mark
 from autograder.study.workspace import START_PAGE, packaged_notebooks, title_of
 from lecture_lib import messages
 from lecture_lib.lab import PRIVATE
 
 PROGRESS_CELL = "from autograder.study.progress import show_progress\n\nshow_progress()"
+THE_END = "**You have reached the end of the course.**"
 BAR = 10  # characters
 
 
 @dataclass
-class Graded:
+class Tally:
+    """What the grader makes of one notebook."""
+
     failure: str = ""
     started: bool = False
     score: float = 0
@@ -36,7 +41,7 @@ class Graded:
 @dataclass
 class Progress:
     packaged: Path
-    graded: Graded
+    graded: Tally
     marks: dict[str, dict[str, float]]  # by question, of those that the learner has marked
 
     @property
@@ -64,27 +69,31 @@ def progress_in(folder: Path) -> list[Progress]:
     found = []
     with ExitStack() as at_the_end:
         for packaged in packaged_notebooks():
-            graded = _graded(folder / packaged.name, packaged, at_the_end)
+            graded = _tally(folder / packaged.name, packaged, at_the_end)
             marks = {name: own_mark(folder, name, text) for name, text in graded.written.items()}
             found.append(Progress(packaged, graded, {name: m for name, m in marks.items() if m}))
     return found
 
 
-def _graded(path: Path, packaged: Path, at_the_end: ExitStack) -> Graded:
-    """A notebook is run again only when its code, a module beside it or the course has changed."""
+class _NotGraded(Exception):
+    """Never remembered, since the cause may lie outside the code, as in outputs too large."""
+
+
+def _tally(path: Path, packaged: Path, at_the_end: ExitStack) -> Tally:
+    """A notebook is run again only when its code, a file that it names or the course has changed."""
     if not path.exists():
-        return Graded()
-    content, edition = path.read_bytes(), (version("classifier-course"), packaged.read_bytes())
+        return Tally()
+    edition = version("classifier-course"), packaged.read_bytes()
     try:
-        code, written = _remembered(
-            path, "read", (*edition, content), lambda: _read(path, packaged)
+        digest, own_code, written = _remembered(
+            path, "cells", (*edition, path.read_bytes()), lambda: _read(path, packaged)
         )
-    except ValueError as error:
-        return Graded(f"{path.name} {error}.")
-    modules = (module.read_bytes() for module in sorted(path.parent.glob("*.py")))
-    state = (*edition, code, any(written.values()), *modules)
-    graded = Graded(**_remembered(path, "run", state, lambda: asdict(_run(path, at_the_end))))
-    return replace(graded, written=written) if graded.started else graded
+        files = files_near(path, own_code, Limits())
+        state = (*edition, digest, list(files), *files.values())
+        tally = Tally(**_remembered(path, "run", state, lambda: asdict(_run(path, at_the_end))))
+    except _NotGraded as failure:
+        return Tally(str(failure))
+    return replace(tally, written=written) if tally.started else tally
 
 
 def _remembered(path: Path, step: str, state: tuple[Any, ...], work: Callable[[], Any]) -> Any:
@@ -97,14 +106,20 @@ def _remembered(path: Path, step: str, state: tuple[Any, ...], work: Callable[[]
     return result
 
 
-def _read(path: Path, packaged: Path) -> tuple[str, dict[str, str]]:
-    """A digest of all that can be run, and the written answers."""
-    cells = read_cells(path.read_bytes())
-    code = [(c.kind, c.id, c.source) for c in cells if c.kind == "code" or "def " in c.source]
-    return digest_of(code), written_answers(path, packaged)
+def _read(path: Path, packaged: Path) -> tuple[str, str, dict[str, str]]:
+    """A digest of all that bears on a run, the learner's own code, and the written answers."""
+    try:
+        steps = steps_of(path, packaged)
+    except ValueError as error:
+        raise _NotGraded(f"{path.name} {error}.") from error
+    code = [step for step in steps if step.cell.kind == "code"]
+    is_started = any(step.is_own and step.cell.text for step in steps)
+    digest = digest_of(is_started, [(s.slot, s.run, s.is_own, s.cell.source) for s in code])
+    own_code = "\n".join(step.cell.source for step in code if step.is_own)
+    return digest, own_code, written_answers(steps)
 
 
-def _run(path: Path, at_the_end: ExitStack) -> Graded:
+def _run(path: Path, at_the_end: ExitStack) -> Tally:
     # These take longer to import than all the rest of `course status`.
     from autograder.grading.submission import release_launcher
     from autograder.study.own_work import grade_own
@@ -112,10 +127,12 @@ def _run(path: Path, at_the_end: ExitStack) -> Graded:
     at_the_end.callback(release_launcher)
     work = grade_own(path, score_only=True)
     result = work.result
-    if result.failure or not work.started:
-        return Graded(result.failure)
+    if result.failure:
+        raise _NotGraded(result.failure)
+    if not work.started:
+        return Tally()
     statuses = {name: e.status for name, e in result.exercises.items() if e.max_score}
-    return Graded("", True, result.score or 0, result.max_score, statuses)
+    return Tally("", True, result.score or 0, result.max_score, statuses)
 
 
 def progress_table(folder: Path) -> str:
@@ -136,12 +153,7 @@ def progress_table(folder: Path) -> str:
             rows.append(f"| {link} | {'cannot be read' if graded.failure else 'not started'} | | |")
             to_begin.append(f"[begin {title_of(each.packaged)}]({name})")
     next_step = next(iter(begun + to_begin), "")
-    heading = (
-        f"**Next step:** {next_step}"
-        if next_step
-        else "**You have reached the end of the course.**"
-    )
-    return "\n".join([heading, "", *rows])
+    return "\n".join([f"**Next step:** {next_step}" if next_step else THE_END, "", *rows])
 
 
 def _places(packaged: Path) -> dict[str, str]:

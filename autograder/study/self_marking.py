@@ -7,7 +7,7 @@ from typing import Any
 from autograder.authoring.assignment import Assignment
 from autograder.authoring.criteria import ModelAnswer, read_model_answer
 from autograder.places import PACKAGED
-from autograder.study.editions import written_answers
+from autograder.study.editions import steps_of, written_answers
 from autograder.study.own_marks import keep_mark, own_mark
 from autograder.study.workspace import packaged_notebooks
 from autograder.wording import counted
@@ -23,7 +23,7 @@ def show(question: str) -> None:
         raise ValueError(f"The course has no question called {question!r}.")
     opened = Path(Path(os.environ.get("JPY_SESSION_NAME", "")).name)
     path = opened if opened.is_file() else Path(packaged.name)
-    answer = written_answers(path, packaged).get(question) if path.exists() else ""
+    answer = written_answers(steps_of(path, packaged)).get(question) if path.exists() else ""
     if not answer:
         first = "Write a few sentences in the cell above, save the notebook (Ctrl+S), and run this cell."
         messages.show(messages.card(messages.GREY, "Answer first, then compare", first))
