@@ -1,11 +1,13 @@
 """Notebook cells as plain records, read without trusting anything in them."""
 
+import hashlib
 import json
 import re
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import Any
 
+DEMO_TAG = "demo"
 CONFLICT = re.compile(r"^<{7} .*$", re.MULTILINE)
 CACHED_CELLS = 2**14  # or a notebook of the largest size would push out its own first cells
 
@@ -52,7 +54,7 @@ class Cell:
 
     @cached_property
     def is_demo(self) -> bool:
-        return "demo" in self.metadata.get("tags", []) and not (self.is_answer or self.is_test)
+        return DEMO_TAG in self.metadata.get("tags", []) and not (self.is_answer or self.is_test)
 
     @property
     def variable(self) -> str:
@@ -67,6 +69,15 @@ class Cell:
 @lru_cache(maxsize=CACHED_CELLS)
 def _tidied(source: str) -> str:
     return "\n".join(line.rstrip() for line in source.strip().splitlines())
+
+
+def code_in(cells: list[Cell]) -> list[str]:
+    return [cell.source for cell in cells if cell.kind == "code"]
+
+
+def given_id(source: str) -> str:
+    """The id of a cell that is handed out, by which any later edition knows it for ours."""
+    return hashlib.sha256(source.encode()).hexdigest()[:10]
 
 
 def read_cells(content: bytes) -> list[Cell]:
@@ -108,9 +119,8 @@ def joined(text: Any) -> str:
     if isinstance(text, str) and text.isascii():
         return text
     parts = text if isinstance(text, list) else [text]
-    return (
-        "".join(part for part in parts if isinstance(part, str)).encode(errors="replace").decode()
-    )
+    whole = "".join(part for part in parts if isinstance(part, str))
+    return whole.encode(errors="replace").decode()
 
 
 def _typed(value: Any, kind: type) -> Any:

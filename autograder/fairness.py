@@ -10,12 +10,12 @@ from lecture_lib.judge.records import Suite, Verdict
 from lecture_lib.judge.scoring import judge
 
 
-class Submission(Answers, Protocol):
+class BorrowingAnswers(Answers, Protocol):
     def borrowing(self, names: list[str]) -> AbstractContextManager[None]:
         """For a while, these names stand for the reference answers."""
 
 
-def judge_fairly(suite: Suite, answers: Submission, earlier: Mapping[str, str]) -> Verdict:
+def judge_fairly(suite: Suite, answers: BorrowingAnswers, earlier: Mapping[str, str]) -> Verdict:
     """`earlier` holds the statuses of the answers that have been judged so far."""
     described = answers.describe(suite.name)
     used = [name for name in suite.earlier if name in described.functions + described.variables]

@@ -1,7 +1,6 @@
 """The hidden test as unmodified nbgrader runs it, inside the student's own kernel."""
 
 import io
-import json
 import sys
 import warnings
 from collections.abc import Callable, Iterator
@@ -15,6 +14,7 @@ from IPython import get_ipython
 import lecture_lib
 from autograder.authoring.assignment import Assignment
 from autograder.authoring.suites import draw_suite
+from autograder.cells import read_cells
 from autograder.course import SEED_FILE, Course
 from autograder.errors import CourseError
 from autograder.fairness import judge_fairly
@@ -74,6 +74,5 @@ def _find(assignment_id: str) -> tuple[Course, Assignment]:
 def _cell_points(course: Course, assignment_id: str) -> dict[str, float]:
     """The points as nbgrader has them: an instructor may have changed them in `source/`."""
     source = course.root / "source" / assignment_id / f"{assignment_id}.ipynb"
-    cells = json.loads(source.read_bytes())["cells"] if source.exists() else []
-    marks = [cell["metadata"].get("nbgrader", {}) for cell in cells]
-    return {mark["grade_id"]: mark["points"] for mark in marks if "points" in mark}
+    cells = read_cells(source.read_bytes()) if source.exists() else []
+    return {cell.grade_id: cell.points for cell in cells if "points" in cell.roles}

@@ -12,6 +12,7 @@ from autograder.cells import CACHED_CELLS
 
 MAX_SOURCE = 100_000  # longer cells are run, not analysed
 WRAPPER_MAGIC = re.compile(r"\A\s*%%(time|timeit|capture|prun)\b.*")
+BINDING_MAGIC = re.compile(r"^\s*%(run|time |%writefile|%file)", re.MULTILINE)
 DYNAMIC = {"exec", "eval", "globals", "vars", "setattr"}
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom)
 
@@ -89,9 +90,7 @@ def names_in(source: str) -> Names:
         if isinstance(statement, ast.AugAssign):
             names.reads |= {_base(statement.target)} & names.data
         names.opaque |= isinstance(statement, ast.ImportFrom) and statement.names[0].name == "*"
-    names.opaque |= bool(names.reads & DYNAMIC) or bool(
-        re.search(r"^\s*%(run|time |%writefile|%file)", source, re.M)
-    )
+    names.opaque |= bool(names.reads & DYNAMIC or BINDING_MAGIC.search(source))
     return names
 
 
@@ -112,7 +111,7 @@ def _statements_in(node: ast.AST) -> Iterator[ast.AST]:
 def _targets(node: ast.AST) -> Iterator[ast.AST]:
     """What a statement assigns to or deletes."""
     pending = [*getattr(node, "targets", ())]
-    pending += [getattr(node, field, None) for field in ("target", "optional_vars")]
+    pending += [getattr(node, name, None) for name in ("target", "optional_vars")]
     while pending:
         match pending.pop():
             case ast.Tuple(elts=parts) | ast.List(elts=parts):

@@ -22,16 +22,8 @@ def when_stale(retire: Callable[[str], None], on_answers: bool = True) -> None:
     if shell not in _watched:
         _watched.append(shell)
         _watch(shell)
-    _live.append(
-        (
-            {
-                name: now
-                for name, now in answers_in(shell.user_ns).items()
-                if name in awaited and on_answers
-            },
-            retire,
-        )
-    )
+    answers = answers_in(shell.user_ns) if on_answers else {}
+    _live.append(({name: now for name, now in answers.items() if name in awaited}, retire))
 
 
 def _watch(shell: Any) -> None:

@@ -13,8 +13,9 @@ from nbformat import NotebookNode
 from autograder.authoring.answer_cells import AnswerCell, read_answer_cell
 from autograder.authoring.blame import CELL_FILE, blaming
 from autograder.authoring.fingerprint import fingerprint_of, helpers_used
-from autograder.authoring.source_check import DEMO_TAG, read_source
+from autograder.authoring.source_check import read_source
 from autograder.authoring.surroundings import Surroundings
+from autograder.cells import DEMO_TAG
 from autograder.errors import CourseError
 from autograder.files import read_text
 from autograder.names import names_in
@@ -145,7 +146,7 @@ class Assignment:
 
     @cached_property
     def answers(self) -> dict[str, AnswerCell]:
-        cells = (read_answer_cell(cell.source) for cell in self.cells if cell.cell_type == "code")
+        cells = map(read_answer_cell, self.code)
         return {cell.name: cell for cell in cells if cell}
 
     @cached_property

@@ -31,12 +31,8 @@ def notebook_problems(assignment: Assignment) -> Iterator[str]:
     """Slips that break no exercise, but would meet students or markers."""
     lines = read_text(assignment.path).splitlines()
     bound = {*vars(builtins), "display", "get_ipython"}
-    cells = [names_in(cell.source) for cell in assignment.cells if cell.cell_type == "code"]
-    if not any(names.opaque for names in cells):
-        given = (
-            SOLUTION.sub(r"\1pass", c.source) for c in assignment.cells if c.cell_type == "code"
-        )
-        handed_out = [names_in(source) for source in given]
+    if not any(names_in(source).opaque for source in assignment.code):
+        handed_out = [names_in(SOLUTION.sub(r"\1pass", source)) for source in assignment.code]
         bound = bound.union(assignment.answers, *(names.binds for names in handed_out))
         for name in sorted({name for names in handed_out for name in names.reads} - bound):
             uses = (n for n, line in enumerate(lines, 1) if re.search(rf"^[^#]*\b{name}\b", line))

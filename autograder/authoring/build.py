@@ -10,10 +10,10 @@ from nbformat import NotebookNode
 
 from autograder.authoring.assignment import Assignment, find_assignments
 from autograder.authoring.check_files import check_files
-from autograder.authoring.handout import code_in, handed_data
+from autograder.authoring.handout import handed_data
 from autograder.authoring.library import lessons_used
 from autograder.authoring.notebooks import sealed_text, student_notebook, was_edited
-from autograder.cells import Cell, read_cells
+from autograder.cells import Cell, code_in, read_cells
 from autograder.errors import CourseError
 from autograder.files import write_atomically
 
@@ -39,11 +39,9 @@ class Build:
             write_atomically(path, self.files[path])
 
     def _differs(self, path: Path) -> bool:
-        wanted = self.files[path]  # Git may have changed the line ends
-        return not path.exists() or path.read_bytes() not in (
-            wanted,
-            wanted.replace(b"\n", b"\r\n"),
-        )
+        wanted = self.files[path]
+        forms = wanted, wanted.replace(b"\n", b"\r\n")  # Git may have changed the line ends
+        return not path.exists() or path.read_bytes() not in forms
 
 
 def plan_build(

@@ -5,11 +5,7 @@ from pathlib import Path
 
 from autograder.authoring.data_files import Passage, data_files, require_present
 from autograder.authoring.library import lessons_used
-from autograder.cells import Cell
-
-
-def code_in(cells: list[Cell]) -> list[str]:
-    return [cell.source for cell in cells if cell.kind == "code"]
+from autograder.cells import Cell, code_in
 
 
 def handed_data(

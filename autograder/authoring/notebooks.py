@@ -12,6 +12,7 @@ from nbformat import NotebookNode
 from autograder.authoring.answer_cells import STARTER
 from autograder.authoring.assignment import Assignment, answered_name, checked_name
 from autograder.authoring.folding import REVEAL_TAG, folded_explanation, with_folded_options
+from autograder.cells import given_id
 
 POINTS_TABLE = "<!-- points -->"
 KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
@@ -89,7 +90,7 @@ def _cell_id(cell: NotebookNode, taken: set[str]) -> str:
     elif name := cell.metadata.get("question"):
         cell_id = f"question-{name}"
     else:
-        cell_id = hashlib.sha256(cell.source.encode()).hexdigest()[:10]
+        cell_id = given_id(cell.source)
     while cell_id in taken:
         cell_id += "-"
     taken.add(cell_id)
@@ -152,6 +153,5 @@ def _digest(notebook: NotebookNode) -> str:
     cells = [
         (cell.source, cell.metadata.get("nbgrader", {}).get("points")) for cell in notebook.cells
     ]
-    return hashlib.sha256(repr([cell for cell in cells if cell[0].strip()]).encode()).hexdigest()[
-        :16
-    ]
+    filled = [(source, points) for source, points in cells if source.strip()]
+    return hashlib.sha256(repr(filled).encode()).hexdigest()[:16]

@@ -70,11 +70,8 @@ def _work_behind(tracer: Tracer) -> dict[ast.AST, set[ast.AST]]:
         statement = tracer.statement_of(node)
         if tracer.parents[node] is statement:
             target = getattr(statement, "target", None)
-            for name in (
-                n
-                for t in getattr(statement, "targets", [target] if target else [])
-                for n in ast.walk(t)
-            ):
+            targets = getattr(statement, "targets", [target] if target else [])
+            for name in (part for each in targets for part in ast.walk(each)):
                 if isinstance(name, ast.Name) and isinstance(name.ctx, ast.Store):
                     of_variable[name.id] |= work[node]
             of_variable[changed_in_place(statement)] |= work[node]

@@ -12,10 +12,10 @@ from pathlib import Path
 from nbformat import NotebookNode, ValidationError
 
 from autograder.authoring.answer_cells import STARTER, read_answer_cell
+from autograder.cells import DEMO_TAG
 from autograder.errors import CourseError
 from autograder.files import read_text
 
-DEMO_TAG = "demo"
 HIDING_TAG = re.compile(
     "hid|remove|solution|answer|question|instructor|teacher|private|secret|mark|dem", re.I
 )

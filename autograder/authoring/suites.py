@@ -79,6 +79,7 @@ def _suite(assignment: Assignment, exercise: Exercise, seed: str) -> Suite:
         if n == exercise.name or assignment.answers[n].kind == "function"
     ]
     callee = callee_of(assignment, exercise)
+    stub = assignment.answer_cell(exercise.name, "raise")
     leniency = 1 if seed == VISIBLE_SEED else HIDDEN_LENIENCY
     return Suite(
         name=exercise.name,
@@ -99,8 +100,7 @@ def _suite(assignment: Assignment, exercise: Exercise, seed: str) -> Suite:
         driver=callee.driver,
         by_results=exercise.by_results,
         own=own_loss(assignment, exercise.key) if exercise.key else None,
-        stub_length=count_statements(assignment.answer_cell(exercise.name, "raise"), exercise.name)
-        or 1,
+        stub_length=count_statements(stub, exercise.name) or 1,
     )
 
 
@@ -166,10 +166,8 @@ def _case(
                 f"{exercise.gradient_of}. One of them is wrong, or an input lies on a kink."
             )
     for probe in exercise.probes:
-        changes = (probe.simplify if isinstance(probe, Clue) else probe.switch_off)(
-            copy.deepcopy(args)
-        )
-        changes = _documented(function, changes)
+        simplify = probe.simplify if isinstance(probe, Clue) else probe.switch_off
+        changes = _documented(function, simplify(copy.deepcopy(args)))
         case.variants.append(Variant(changes, result(args | changes)))
     return case
 

@@ -1,1 +1,1 @@
-"""Grading a class: find each notebook, rebuild it, run it confined, and record the marks."""
+"""Grading one submission: find its notebook, rebuild it, and run it confined."""

@@ -4,11 +4,8 @@ import re
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from autograder.cells import Cell
-from autograder.grading.companions import (
-    earlier_names,
-    is_named_in,
-)
+from autograder.cells import Cell, code_in
+from autograder.grading.companions import earlier_names, is_named_in
 from autograder.grading.rebuild import rebuild
 from autograder.grading.template import Template
 from autograder.names import names_in
@@ -28,7 +25,7 @@ def compare(name: str, cells: list[Cell], template: Template) -> Found:
     given = {cell.text for cell in (*template.cells, *template.earlier)}
     telling = {cell.text for cell in template.cells if not cell.is_answer and len(cell.text) > 20}
     own = frozenset(cell.text for cell in cells if cell.text and cell.text not in given)
-    defined = {n for cell in cells if cell.kind == "code" for n in names_in(cell.source).functions}
+    defined = {name for source in code_in(cells) for name in names_in(source).functions}
     likeness = max(
         len(telling & {cell.text for cell in cells}) / max(len(telling), 1),
         len(template.answer_names & defined) / max(len(template.answer_names), 1),

@@ -76,7 +76,7 @@ class JudgingExaminer:
     test: Step
     suite: Suite
     visible: Suite
-    packed: dict[str, str]
+    packed: dict[str, str]  # the job's, so that a visible suite is encoded once for a class
     sends_hidden = True
     needs_every_cell = False
     reports_own_errors = True
@@ -105,9 +105,8 @@ class JudgingExaminer:
         if verdict.status in ("passed", "unattempted", "timeout"):
             return False
         message = verdict.message
-        for sentence in [m.says for m in self.suite.mistakes] + [
-            a.advice for a in self.suite.aspects
-        ]:
+        ours = [m.says for m in self.suite.mistakes] + [a.advice for a in self.suite.aspects]
+        for sentence in ours:
             message = message.replace(sentence, "")
         # A factor, an offset or a shape is a number of the answer's choosing.
         return heard_text or bool(re.search(r"\d", message))
@@ -125,9 +124,8 @@ class JudgingExaminer:
         if verdict.status == "passed":
             verdict = self._only_on_hidden_inputs(trial)
         elif trial.wants_line and self._stands_alone(trial, session):
-            verdict = with_finding(
-                verdict, session.locate(self._packed(), verdict.status == "timeout")
-            )
+            finding = session.locate(self._packed(), timed_out=verdict.status == "timeout")
+            verdict = with_finding(verdict, finding)
         message, known = verdict.message, self._known(trial.verdict)
         if known and known not in message:
             message = f"{KNOWN}{known} {message}"

@@ -31,7 +31,7 @@ MAX_CONCERNS = 5
 
 
 @dataclass
-class Failure:
+class Mishap:
     """A statement that did not do what it does for the student."""
 
     text: str  # the same on every regrade, so it quotes no path or address from an error
@@ -56,8 +56,8 @@ def explain_losses(
         return
     ran = [step for step in outputs if step.is_own or not step.former]
     bound = {name for step in needs.code for name in needs.names(step).binds}
-    failures = [f for step in ran for f in _failures(step, outputs[step], stops.get(step), bound)]
-    doubts = [failure.text for failure in failures if failure.is_refusal]
+    mishaps = [m for step in ran for m in _mishaps(step, outputs[step], stops.get(step), bound)]
+    doubts = [mishap.text for mishap in mishaps if mishap.is_refusal]
     for test, result in lost.items():
         if refusal := REFUSAL.search(result.message):
             module = MISSING_MODULE.search(result.message)
@@ -71,14 +71,10 @@ def explain_losses(
         fault = _fault(answer, outputs.get(answer, []), stops.get(answer)) if answer else ""
         is_undefined = result.status == "unattempted" and answer is not None and answer.is_own
         lacks_name = is_undefined or "NameError" in result.message
-        if lacks_name and (failure := _blocking(failures, needs.reach(test))):
-            result.message = result.cause = f"{failure.text}, and this answer needs it."
-            doubts += [failure.text] * failure.is_doubtful
-        elif (
-            fault
-            and not result.score
-            and (is_undefined or not needs.examiners[test].reports_own_errors)
-        ):
+        if lacks_name and (mishap := _blocking(mishaps, needs.reach(test))):
+            result.message = result.cause = f"{mishap.text}, and this answer needs it."
+            doubts += [mishap.text] * mishap.is_doubtful
+        elif fault and not result.score and (is_undefined or not is_judged):
             result.message, result.cause = fault, fault.partition(":")[0].rstrip(".") + "."
         else:
             continue
@@ -108,32 +104,31 @@ def _fault(answer: Step, outputs: Outputs, stop: Stop | None) -> str:
     return f"Its cell {stop.reason}." if stop else ""
 
 
-def _blocking(failures: list[Failure], reach: set[str]) -> Failure | None:
+def _blocking(mishaps: list[Mishap], reach: set[str]) -> Mishap | None:
     """The first, as later ones tend to follow from it."""
-    related = (f for f in failures if f.names.binds & reach or (f.names.opaque and f.is_refusal))
+    related = (m for m in mishaps if m.names.binds & reach or (m.names.opaque and m.is_refusal))
     return next(related, None)
 
 
-def _failures(
-    step: Step, outputs: Outputs, stop: Stop | None, bound: set[str]
-) -> Iterator[Failure]:
+def _mishaps(step: Step, outputs: Outputs, stop: Stop | None, bound: set[str]) -> Iterator[Mishap]:
     source = step.cell.source
     if step.is_test:  # its lines may be hidden, and its result tells of its errors
         return
     if CONFLICT.search(source):
-        yield Failure("A cell holds the markers of a merge conflict", Names(), is_refusal=True)
+        yield Mishap("A cell holds the markers of a merge conflict", Names(), is_refusal=True)
     if (command := SHELL_COMMAND.search(source)) and not compiles(source):
         text = f"{_quoted(command[0])} is a shell command, which is not run in grading"
-        yield Failure(text, names_in(command[0].strip()), is_refusal=True)
+        yield Mishap(text, names_in(command[0].strip()), is_refusal=True)
     for error in errors_in(outputs):
         if error["ename"] != "SyntaxError":
             yield _raised(step, error, bound)
-    for statement in stop.dropped if stop else ():
-        text = f"{_quoted(statement)} was left out, because its cell {stop and stop.reason}"
-        yield Failure(text, names_in(statement), is_doubtful=True)
+    if stop:
+        for statement in stop.dropped:
+            text = f"{_quoted(statement)} was left out, because its cell {stop.reason}"
+            yield Mishap(text, names_in(statement), is_doubtful=True)
 
 
-def _raised(step: Step, error: dict[str, Any], bound: set[str]) -> Failure:
+def _raised(step: Step, error: dict[str, Any], bound: set[str]) -> Mishap:
     name, said = error["ename"][:40], error["evalue"]
     frame = re.match(r"line \d+: (.+)", "".join(error["traceback"][:1]))
     line = _as_typed(frame[1], step.cell.source) if frame else step.cell.text
@@ -144,7 +139,7 @@ def _raised(step: Step, error: dict[str, Any], bound: set[str]) -> Failure:
         name = "FileNotFoundError"
     module, unknown = MISSING_MODULE.search(said), MISSING_NAME.search(said)
     detail = module or unknown
-    return Failure(
+    return Mishap(
         f"{_quoted(line)} failed with {name}{f' ({detail[0]})' if detail else ''}",
         names,
         is_refusal=bool(REFUSAL.match(name)),

@@ -6,19 +6,14 @@ import zipfile
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
-from autograder.cells import read_cells
+from autograder.cells import code_in, read_cells
 from autograder.course import RECEIPTS
-from autograder.grading.companions import (
-    beside,
-    is_named_in,
-    under_original_names,
-    writable,
-)
+from autograder.grading.companions import beside, is_named_in, under_original_names, writable
 from autograder.grading.copies import Found, choose, compare
 from autograder.grading.template import Template
 from autograder.settings import MEGABYTE, Limits
 
-CLUTTER = {"__MACOSX", "__pycache__", "lecture_lib"}
+NOT_THE_STUDENTS = {"__MACOSX", "__pycache__", "lecture_lib"}
 MAX_FILES = 1000
 MAX_CELLS = 3000
 MAX_ZIPS = 20  # with those inside others
@@ -31,10 +26,7 @@ class Upload:
 
     def admits(self, name: str, size: int, limits: Limits) -> bool:
         parts = PurePosixPath(name).parts
-        if not parts or any(
-            part in CLUTTER or part.startswith((".", "/")) or part.endswith(":Zone.Identifier")
-            for part in parts
-        ):
+        if not parts or any(map(is_passed_over, parts)):
             return False
         held = sum(map(len, self.files.values()))
         if size > limits.notebook_mb * MEGABYTE:
@@ -124,12 +116,7 @@ def add_files(intake: Intake, files: dict[str, bytes], templates: list[Template]
     """Give the notebooks these files. Another notebook comes only if the code names it."""
     if not files:
         return
-    sources = [
-        cell.source
-        for found in intake.notebooks.values()
-        for cell in found.cells
-        if cell.kind == "code"
-    ]
+    sources = [source for found in intake.notebooks.values() for source in code_in(found.cells)]
     sources += [source for template in templates for source in template.hidden.values()]
     code = "\n".join([*sources, *(code_of(name, data) for name, data in files.items())])
     for original, name in under_original_names(files, code).items():
@@ -138,6 +125,12 @@ def add_files(intake: Intake, files: dict[str, bytes], templates: list[Template]
     intake.data = writable(
         {n: data for n, data in files.items() if not is_notebook_name(n) or is_named_in(code, n)}
     )
+
+
+def is_passed_over(part: str) -> bool:
+    """Whether a path with this part is left out: it is hidden, absolute, or made by a tool."""
+    is_made = part in NOT_THE_STUDENTS or part.endswith(":Zone.Identifier")
+    return is_made or part.startswith((".", "/"))
 
 
 def is_notebook_name(name: str) -> bool:
@@ -152,7 +145,7 @@ def code_of(name: str, content: bytes) -> str:
         cells = read_cells(content) if is_notebook_name(name) else []
     except ValueError:
         return ""
-    return "\n".join(cell.source for cell in cells if cell.kind == "code")
+    return "\n".join(code_in(cells))
 
 
 def _unzip_all(upload: Upload, limits: Limits) -> None:
@@ -169,9 +162,8 @@ def _unzip(name: str, upload: Upload, limits: Limits) -> None:
     try:
         with zipfile.ZipFile(io.BytesIO(upload.files[name])) as archive:
             members = [member for member in archive.infolist() if not member.is_dir()]
-            for member in sorted(members, key=lambda m: not m.filename.endswith(".ipynb"))[
-                : 2 * MAX_FILES
-            ]:
+            members.sort(key=lambda member: not member.filename.endswith(".ipynb"))
+            for member in members[: 2 * MAX_FILES]:
                 # Normalised, or a doubled slash would leave an absolute path inside the folder.
                 inner = str(PurePosixPath(f"{name[:-4]}/" + member.filename.replace("\\", "/")))
                 if inner not in upload.files and upload.admits(inner, member.file_size, limits):

@@ -67,9 +67,8 @@ def _note_damage(book: Rebuilt) -> None:
     if [step.slot for step in graded] != sorted(step.slot for step in graded):
         book.repairs.append("The cells are in another order; they were run as they stand.")
     ids = {step.grade_id: step.title for step in graded}
-    for title in {
-        ids[s.cell.grade_id]: 0 for s in book.steps if not s.given and s.cell.grade_id in ids
-    }:
+    copied = (ids[s.cell.grade_id] for s in book.steps if not s.given and s.cell.grade_id in ids)
+    for title in dict.fromkeys(copied):
         book.repairs.append(
             f"A cell of {title} was duplicated or split; graded from top to bottom."
         )
@@ -122,10 +121,8 @@ def _restore_kinds(book: Rebuilt) -> None:
 
 def _join_split_answers(book: Rebuilt) -> None:
     for step in [step for step in book.steps if step.cell.kind == "code"]:
-        if (
-            not (step.is_answer or defines(step.cell, book.template.answer_names))
-            or step not in book.steps
-        ):
+        holds_answer = step.is_answer or defines(step.cell, book.template.answer_names)
+        if not holds_answer or step not in book.steps:
             continue
         start = book.steps.index(step)
         source, end = step.cell.source, start

@@ -7,13 +7,7 @@ from autograder.errors import Stopped
 from autograder.grading.sanitize import Outputs, note
 from autograder.grading.session import Session
 from autograder.grading.steps import Step
-from autograder.names import (
-    is_assignment,
-    is_definition,
-    makes_a_call,
-    statements,
-    unwrapped,
-)
+from autograder.names import is_assignment, is_definition, makes_a_call, statements, unwrapped
 
 NOTEBOOK_BUDGET = 10  # in multiples of `cell_seconds`; past it, only answers and tests are run
 ASSIGNMENT_SHARE = 0.1  # of a stopped cell's time, for each of its assignments

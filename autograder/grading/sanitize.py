@@ -23,9 +23,9 @@ def safe_markdown(source: str) -> str:
 
 def safe_bundle(bundle: Any) -> dict[str, str]:
     """Plain text and bitmaps only."""
-    texts = (
-        {mime: joined(value) for mime, value in bundle.items()} if isinstance(bundle, dict) else {}
-    )
+    if not isinstance(bundle, dict):
+        return {}
+    texts = {mime: joined(value) for mime, value in bundle.items()}
     return {
         mime: text
         for mime, text in texts.items()

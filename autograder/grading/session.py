@@ -26,7 +26,7 @@ class Session:
     def __init__(self, reference: Reference, files: dict[str, bytes]) -> None:
         self.launcher, self.reference, self.files = reference.launcher, reference, files
         self.limits = self.launcher.policy.limits
-        self._earlier_seconds = 0.0  # of the processes that have ended
+        self._earlier_seconds = 0.0  # of the processes that have ended, and a fine for each stop
         self.heard_text = False  # whether the judge has been given any that the process chose
         self._process: Process | None = None
         self._described: dict[str, Description] = {}  # true until the process does anything else
@@ -72,9 +72,7 @@ class Session:
         self, name: str, calls: list[list[Any]], driver: Portable | None = None
     ) -> list[Outcome]:
         replies = self._request("call", name, calls, driver)
-        if not isinstance(replies, list) or [type(reply) for reply in replies] != [dict] * len(
-            calls
-        ):
+        if not isinstance(replies, list) or [*map(type, replies)] != [dict] * len(calls):
             raise self._garbled()
         outcomes = [
             Outcome(

@@ -57,7 +57,7 @@ class Dependencies:
         reads: dict[str, set[str]] = defaultdict(set)
         for step in (step for step in self.code if step.is_own):
             source, tree = step.cell.source, parse(step.cell.source)
-            is_one = tree is not None and len(tree.body) == 1
+            is_one = tree is not None and len(tree.body) == 1  # its names are cached already
             for names in map(names_in, [source] if is_one else statements(source)):
                 for name in names.binds:
                     reads[name] |= names.reads
@@ -68,5 +68,5 @@ class Dependencies:
             is_idle = not step.cell.text
             return not step.is_answer and (is_idle or not (with_scratch or self.names(step).opaque))
         if step.former:
-            return step.former.is_demo or bool(self.judged)
+            return step.former.is_demo or self.judged
         return step.given is not None and step.given.is_demo

@@ -1,34 +1,31 @@
 """Grading one submission, from its files to its result. This is what a worker does."""
 
-import json
 import threading
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
-from typing import Any
 
-from autograder.authoring.notebooks import KERNEL
 from autograder.errors import CourseError
 from autograder.grading.examining import Examination
+from autograder.grading.graded_notebook import GradedNotebook, graded_notebook
 from autograder.grading.intake import Intake, Upload, is_notebook_name, take_in
 from autograder.grading.job import Job
 from autograder.grading.rebuild import rebuild
 from autograder.grading.reference import Reference
-from autograder.grading.sanitize import AS_WRITTEN, note, safe_bundle, safe_markdown, safe_outputs
-from autograder.grading.steps import Rebuilt, Step
 from autograder.results import StudentResult
 from autograder.sandbox.launcher import Launcher, Policy
 
-_thread = threading.local()
+
+class _Kept(threading.local):
+    """What stays warm in each thread, from one submission to the next."""
+
+    launcher: Launcher | None = None
+    reference: Reference | None = None
 
 
-@dataclass
-class GradedNotebook:
-    text: str
-    scores: dict[str, float | None]  # by grade id; None awaits a marker
-    answers: dict[str, str | None]  # by grade id; None was left blank
+_kept = _Kept()
 
 
 @dataclass
@@ -64,26 +61,31 @@ def _guarded(job: Job, grade: Callable[[], Graded]) -> Graded:
 
 
 def launcher_for(policy: Policy) -> Launcher:
-    """This thread's launcher, which stays warm from one submission to the next."""
-    if getattr(_thread, "launcher", None) and _thread.launcher.policy != policy:
+    if _kept.launcher and _kept.launcher.policy != policy:
         release_launcher()
-    if not getattr(_thread, "launcher", None):
-        _thread.launcher = Launcher(policy)
-    return _thread.launcher
+    _kept.launcher = _kept.launcher or Launcher(policy)
+    return _kept.launcher
 
 
 def _reference_for(job: Job) -> Reference:
-    launcher, kept = launcher_for(job.policy), vars(_thread).get("reference")
-    if kept and kept.cells != job.reference_cells:
-        vars(_thread).pop("reference").close()
-    return vars(_thread).setdefault("reference", Reference(launcher, job.reference_cells))
+    launcher = launcher_for(job.policy)
+    if _kept.reference and _kept.reference.cells != job.reference_cells:
+        _release_reference()
+    _kept.reference = _kept.reference or Reference(launcher, job.reference_cells)
+    return _kept.reference
+
+
+def _release_reference() -> None:
+    reference, _kept.reference = _kept.reference, None
+    if reference:
+        with suppress(CourseError):  # the warm process has died, and its children with it
+            reference.close()
 
 
 def release_launcher() -> None:
-    if reference := vars(_thread).pop("reference", None):
-        with suppress(CourseError):  # the warm process has died, and its children with it
-            reference.close()
-    if launcher := vars(_thread).pop("launcher", None):
+    _release_reference()
+    launcher, _kept.launcher = _kept.launcher, None
+    if launcher:
         launcher.close()
 
 
@@ -108,7 +110,7 @@ def _grade(job: Job, intake: Intake) -> Graded:
             result.exercises[f"{template.name}/" * taken + step.grade_id] = run.results[step]
         result.repairs += dict.fromkeys(book.repairs)
         result.concerns += dict.fromkeys(book.concerns)
-        graded.notebooks[template.name] = _graded_notebook(book, run)
+        graded.notebooks[template.name] = graded_notebook(run)
     if not any(found.answers for found in intake.notebooks.values()):
         result.repairs.append("The notebook is as it was handed out, with no answers.")
     return graded
@@ -123,47 +125,3 @@ def _files(job: Job, intake: Intake) -> dict[str, bytes]:
         if name not in folders and not any(str(p) in job.files for p in PurePosixPath(name).parents)
     }
     return own | {n: data for n, data in job.files.items() if n not in job.editable or n not in own}
-
-
-def _graded_notebook(book: Rebuilt, run: Examination) -> GradedNotebook:
-    cells = [_cell(book, step, run) | {"id": f"cell-{n}"} for n, step in enumerate(book.steps)]
-    metadata = {"kernelspec": KERNEL, "language_info": {"name": "python"}}
-    text = json.dumps({"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5})
-    graded = GradedNotebook(text, {}, {})
-    for step, cell in zip(book.steps, cells):
-        if step.is_answer:
-            graded.answers[step.grade_id] = cell["source"] if step.is_own or not step.run else None
-        if step.is_test:
-            graded.scores[step.grade_id] = run.results[step].score
-        elif step.given and step.given.roles.get("grade"):
-            graded.scores[step.grade_id] = 0.0 if step.is_answer and not step.is_own else None
-    return graded
-
-
-def _cell(book: Rebuilt, step: Step, run: Examination) -> dict[str, Any]:
-    given, own = step.given, step.cell
-    metadata = dict(given.metadata) if given else {}
-    if given and step.grade_id in book.template.checksums:
-        metadata["nbgrader"] = given.roles | {"checksum": book.template.checksums[step.grade_id]}
-    cell: dict[str, Any] = {"cell_type": own.kind, "metadata": metadata, "source": own.source}
-    if given and not step.is_own and own.kind == given.kind:
-        cell["source"] = book.template.full_source(given)
-        if given.attachments:
-            cell["attachments"] = given.attachments
-    elif own.kind != "code":
-        cell |= {"cell_type": "markdown", "source": safe_markdown(own.source)}
-        if cell["source"] != own.source:
-            metadata[AS_WRITTEN] = own.source
-        if own.attachments:
-            bundles = {name: safe_bundle(bundle) for name, bundle in own.attachments.items()}
-            pictures = {
-                name: {m: v for m, v in b.items() if m != "text/plain"}
-                for name, b in bundles.items()
-            }
-            cell["attachments"] = {name: bundle for name, bundle in pictures.items() if bundle}
-    if own.kind == "code":
-        outputs = run.outputs.get(step)
-        if outputs is None and (outputs := safe_outputs(own.outputs)):
-            outputs.insert(0, note("Saved with the notebook, and not run again."))
-        cell |= {"outputs": outputs, "execution_count": None}
-    return cell

@@ -36,6 +36,10 @@ ALLOWED = """
 """.split()  # noqa: SIM905
 # Landlock does not cover these. They report success and do nothing, so that `shutil.copy` works.
 IGNORED = ["chmod", "fchmod", "fchmodat", "utimensat", "flock"]
+FCNTL_COMMANDS = (
+    *(fcntl.F_GETFD, fcntl.F_SETFD, fcntl.F_GETFL, fcntl.F_SETFL, fcntl.F_DUPFD_CLOEXEC),
+    *(fcntl.F_GETLK, fcntl.F_SETLK),  # SQLite locks its files
+)
 ACCESS_MODE = os.O_WRONLY | os.O_RDWR
 # The flags, as a mask and a value, with which an `open` gets past Landlock.
 UNCHECKED_OPENS = (
@@ -130,14 +134,6 @@ def _call_filter() -> Filter:
     calls.allow("socketpair", args=masked(1, 0xF, socket.SOCK_STREAM))  # asyncio talks to itself
     for request in (termios.TCGETS, termios.TIOCGWINSZ, termios.FIONBIO, FIOCLEX, FIONCLEX):
         calls.allow("ioctl", args={1: request})
-    for command in (
-        fcntl.F_GETFD,
-        fcntl.F_SETFD,
-        fcntl.F_GETFL,
-        fcntl.F_SETFL,
-        fcntl.F_DUPFD_CLOEXEC,
-    ):
-        calls.allow("fcntl", args={1: command})
-    for command in (fcntl.F_GETLK, fcntl.F_SETLK):  # SQLite locks its files
+    for command in FCNTL_COMMANDS:
         calls.allow("fcntl", args={1: command})
     return calls

@@ -16,6 +16,7 @@ from autograder.sandbox import probes
 from autograder.sandbox.launcher import Launcher, can_confine
 from autograder.sandbox.process import Process
 from autograder.sandbox.readable import PACKAGED_SOLUTIONS
+from autograder.wording import some
 
 PRIVATE_SAMPLE = 200  # paths of each private folder, from the top down
 GRANTED_SAMPLE = 20
@@ -68,7 +69,7 @@ def _require_refusals(launcher: Launcher, process: Process) -> None:
         allowed = _ask(process, "not_refused", *targets)
     if allowed:
         raise CourseError(
-            f"The confinement does not hold on this machine: student code could {_few(allowed)}. "
+            f"The confinement does not hold on this machine: student code could {some(allowed, 3)}. "
             "Grade on another machine."
         )
 
@@ -92,7 +93,7 @@ def _require_privacy(launcher: Launcher, process: Process) -> None:
                 "There is no Landlock here, so only file permissions hide it from "
                 f"{launcher.policy.user}. Make {folder} yours, and run `chmod go-rwx` on it."
             )
-        raise CourseError(f"Student code could read {_few(exposed)}. {cure}")
+        raise CourseError(f"Student code could read {some(exposed, 3)}. {cure}")
 
 
 def _require_grants(launcher: Launcher, process: Process) -> None:
@@ -106,7 +107,7 @@ def _require_grants(launcher: Launcher, process: Process) -> None:
             otherwise = f" If that is so already: {cure}" if can_confine() else ""
             cure = f"Let {user} read them, and enter the folders above them.{otherwise}"
         raise CourseError(
-            f"Student code cannot read libraries or data that it may need: {_few(list(failed))} "
+            f"Student code cannot read libraries or data that it may need: {some(list(failed), 3)} "
             f"({next(iter(failed.values()))}). {cure}"
         )
     if error := _ask(process, "scratch_error"):
@@ -140,7 +141,3 @@ def _top_down(folder: Path, skipped: set[Path]) -> Iterator[Path]:
                     waiting.append(path)
                 if entry.is_dir() or entry.is_file():
                     yield path
-
-
-def _few(items: list[str]) -> str:
-    return ", ".join(items[:3]) + (f" and {len(items) - 3} more" if len(items) > 3 else "")

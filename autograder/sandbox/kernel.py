@@ -131,6 +131,7 @@ class Kernel:
 
 
 def _bytes_in(value: Any) -> int:
+    """On the pipe, where an array is in base 64."""
     return value.nbytes * 4 // 3 if isinstance(value, np.ndarray) else len(codec.dumps(value))
 
 

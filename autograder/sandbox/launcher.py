@@ -14,10 +14,11 @@ from pathlib import Path
 
 from autograder.errors import CourseError, Stopped
 from autograder.files import write_atomically
+from autograder.sandbox.control import FAILED, FORK, SIZE
 from autograder.sandbox.process import Process
 from autograder.sandbox.readable import python_path
 from autograder.settings import MEGABYTE, Limits
-from lecture_lib import cifar
+from lecture_lib.downloads import data_folder
 
 CAN_FORK = sys.platform == "linux"
 INHERITED = (
@@ -130,7 +131,7 @@ class Launcher:
         return {
             **{name: os.environ[name] for name in INHERITED.split() if name in os.environ},
             **dict.fromkeys(ONE_THREAD, "1"),
-            "COURSE_DATA": str(cifar.data_folder()),
+            "COURSE_DATA": str(data_folder()),
             "COURSE_OFFLINE": "1",
             "IPYTHONDIR": str(self.home),
             "JOBLIB_MULTIPROCESSING": "0",
@@ -166,9 +167,9 @@ class Launcher:
 
     def _ask_warm(self, request: int, descriptors: list[int]) -> int:
         with contextlib.suppress(ConnectionError):
-            socket.send_fds(self._control, [request.to_bytes(4)], descriptors)
-            reply = self._control.recv(4)
-            if reply == bytes(4):
+            socket.send_fds(self._control, [request.to_bytes(SIZE)], descriptors)
+            reply = self._control.recv(SIZE)
+            if reply == FAILED:
                 cause = self._control.recv(4096).decode(errors="replace")
                 raise CourseError(f"The confinement could not be set up: {cause}")
             if reply:
@@ -178,7 +179,7 @@ class Launcher:
     def _fork(self) -> Process:
         ours, theirs = socket.socketpair()
         with ours, theirs:
-            pid = self._ask_warm(0, [theirs.fileno()])
+            pid = self._ask_warm(FORK, [theirs.fileno()])
             reader, writer = ours.makefile("rb"), ours.makefile("wb")
 
         def end() -> None:

@@ -24,9 +24,8 @@ MAX_SCRATCH_ENTRIES = 10_000
 @dataclass
 class _Allowance:
     seconds: float
-    start: float = (
-        math.inf
-    )  # set by the first poll, so that a quick request asks the system nothing
+    # Set by the first poll, so that a quick request asks the system nothing.
+    start: float = math.inf
     waited: float = 0.0
 
 
@@ -123,11 +122,8 @@ class Process:
                 self._asleep += POLL_SECONDS
         self._cpu, self.seconds_used = cpu, cpu + self._asleep
         allowance.start = min(allowance.start, self.seconds_used)
-        seconds = allowance.seconds
-        if (
-            self.seconds_used - allowance.start > seconds
-            or allowance.waited > WALL_FACTOR * seconds
-        ):
+        seconds, used = allowance.seconds, self.seconds_used - allowance.start
+        if used > seconds or allowance.waited > WALL_FACTOR * seconds:
             return Stopped(f"did not finish within {seconds:g} s", timed_out=True)
         if self._system.memory_info().rss > self._most_resident:
             return Stopped(f"used more than {self.limits.memory_mb:g} MB of memory")
@@ -147,7 +143,7 @@ def _disk_use(scratch: Path, pid: int) -> float:
             for entry in os.scandir(folders.pop()):
                 entries += 1
                 if entries > MAX_SCRATCH_ENTRIES:
-                    return float("inf")
+                    return math.inf
                 if entry.is_dir(follow_symlinks=False):
                     folders.append(entry.path)
                 with contextlib.suppress(FileNotFoundError):
@@ -155,7 +151,7 @@ def _disk_use(scratch: Path, pid: int) -> float:
         except (FileNotFoundError, NotADirectoryError):
             continue
         except OSError:
-            return float("inf")
+            return math.inf
     with contextlib.suppress(OSError):  # files that are deleted but still open
         held = [entry.stat() for entry in os.scandir(f"/proc/{pid}/fd")]
         total += sum(status.st_size for status in held if status.st_nlink == 0)

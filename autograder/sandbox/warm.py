@@ -18,12 +18,10 @@ from typing import Any, NoReturn
 
 import autograder.sandbox.probes  # noqa: F401  (a child whose grants fail could not import it)
 from autograder.sandbox.confinement import Confinement, die_with_parent, limit_resources
+from autograder.sandbox.control import FAILED, FORK, SIZE
 from autograder.sandbox.kernel import Kernel, silence_standard_streams
 from autograder.sandbox.readable import find_grants
 from autograder.sandbox.unlisted_imports import import_without_listing
-
-FORK = 0  # any other request is the id of a child to end
-FAILED = bytes(4)  # in place of a child's id, and followed by the cause
 
 
 def serve(control: socket.socket, plan: dict[str, Any]) -> None:
@@ -32,13 +30,13 @@ def serve(control: socket.socket, plan: dict[str, Any]) -> None:
     try:
         confinement = _prepare_confinement(plan) if plan["confined"] else None
     except OSError as error:
-        control.recv(4)
+        control.recv(SIZE)
         control.sendall(FAILED + str(error).encode(errors="replace"))
         return
     gc.freeze()  # or each child's collector would copy every page of the libraries
     gc.set_threshold(100_000)  # and most children end before they have much to collect
     while True:
-        request, descriptors, *_ = socket.recv_fds(control, 4, 1)
+        request, descriptors, *_ = socket.recv_fds(control, SIZE, 1)
         if not request:
             return
         if (pid := int.from_bytes(request)) != FORK:
@@ -49,7 +47,7 @@ def serve(control: socket.socket, plan: dict[str, Any]) -> None:
             _be_child(kernel, confinement, socket.socket(fileno=descriptors[0]), plan)
         else:
             os.close(descriptors[0])
-        control.sendall(pid.to_bytes(4))
+        control.sendall(pid.to_bytes(SIZE))
 
 
 def _prepare_confinement(plan: dict[str, Any]) -> Confinement:
@@ -78,7 +76,6 @@ if __name__ == "__main__":
     given = json.loads(sys.argv.pop())
     with contextlib.suppress(ConnectionError):
         serve(socket.socket(fileno=given["control"]), given)
-    shutil.rmtree(
-        Path(given["scratch"]).parent, ignore_errors=True
-    )  # the grader may have been killed
+    # The launcher does this too, unless the grader has been killed.
+    shutil.rmtree(Path(given["scratch"]).parent, ignore_errors=True)
     os._exit(0)

@@ -1,6 +1,5 @@
 """Carrying a learner's work from the edition in which they began a notebook into today's."""
 
-import hashlib
 import json
 import re
 from dataclasses import replace
@@ -9,7 +8,7 @@ from pathlib import Path
 
 import nbformat
 
-from autograder.cells import Cell, read_cells
+from autograder.cells import Cell, given_id, read_cells
 from autograder.files import write_atomically
 from autograder.grading.rebuild import rebuild
 from autograder.grading.steps import Step
@@ -30,7 +29,7 @@ def with_its_edition(template: Template, cells: list[Cell]) -> Template:
 def _is_ours(cell: Cell) -> bool:
     """A given cell's id is the digest of its text, apart from the one with the points table."""
     found = OUR_ID.fullmatch(cell.id)
-    is_intact = found and hashlib.sha256(cell.source.encode()).hexdigest().startswith(found[1])
+    is_intact = found and found[1] == given_id(cell.source)
     return bool(is_intact or (found and "| Section | Task | Points |" in cell.source))
 
 

@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from autograder.grading.companions import earlier_names, is_named_in
-from autograder.grading.intake import CLUTTER, Upload, code_of
+from autograder.grading.intake import Upload, code_of, is_passed_over
 from autograder.settings import MEGABYTE, Limits
 
 MAX_FOLDERS = 100
@@ -52,7 +52,7 @@ def _listing(root: Path, folder: str) -> list[str]:
     names: list[str] = []
     with suppress(OSError), os.scandir(root / folder) as entries:
         for _, entry in zip(range(MAX_ENTRIES), entries):
-            if not entry.name.startswith(".") and entry.name not in CLUTTER:
+            if not is_passed_over(entry.name):
                 names.append(folder + entry.name + "/" * entry.is_dir())
     return sorted(names)
 

@@ -1,11 +1,11 @@
 """A learner's work folder. Nothing in it is ever overwritten."""
 
-import hashlib
 import json
 from pathlib import Path
 
 import nbformat
 
+from autograder.cells import given_id, read_cells
 from autograder.course import TEMPLATES
 from autograder.files import write_atomically
 from autograder.places import PACKAGED
@@ -35,8 +35,7 @@ def study_copy(packaged: Path) -> nbformat.NotebookNode:
     links.append(f"[Start page]({START_PAGE})")
     links += [f"[{title_of(path)} →]({path.name})" for path in paths[at + 1 :][:1]]
     text = " · ".join(links)
-    # As every given cell is named, so that a later edition knows it for ours.
-    name = hashlib.sha256(text.encode()).hexdigest()[:10]
+    name = given_id(text)
     top, bottom = (nbformat.v4.new_markdown_cell(text, id=each) for each in (name, f"{name}-"))
     notebook.cells = [top, *notebook.cells, bottom]
     return notebook
@@ -61,7 +60,6 @@ def write_worked_solution(assignment_id: str, folder: Path) -> Path:
 
 def packaged_data(assignment_id: str) -> dict[str, bytes]:
     from autograder.authoring.handout import handed_data
-    from autograder.cells import read_cells
 
     cells = read_cells((PACKAGED / "notebooks" / f"{assignment_id}.ipynb").read_bytes())
     return handed_data(assignment_id, cells, PACKAGED / "solutions")

@@ -30,10 +30,9 @@ def explain(comparisons: list[Comparison], subject: str, parts: list[str]) -> st
     """A sentence about `subject` ("your result"), or "" when the values show no pattern."""
     if isinstance(comparisons[0].expected, tuple):
         return _explain_parts(comparisons, parts)
-    numbers = [Comparison(t.args, as_numbers(t.got), as_numbers(t.expected)) for t in comparisons]
-    if isinstance(comparisons[0].expected, Table | Unordered) or any(
-        t.expected is None for t in numbers
-    ):
+    numbers = _in_numbers(comparisons)
+    is_structure = isinstance(comparisons[0].expected, Table | Unordered)
+    if is_structure or any(t.expected is None for t in numbers):
         return _explain_structure(comparisons, subject)
     if any(comparison.got is None for comparison in numbers):
         got, expected = kind_of(comparisons[0].got), kind_of(comparisons[0].expected)
@@ -71,13 +70,11 @@ def _explain_structure(comparisons: list[Comparison], subject: str) -> str:
         return ""
     got, expected = wrong.got, wrong.expected
     if isinstance(expected, Unordered) and isinstance(got, list):
-        lacks, extra = (
-            missing_from(got, expected, TOLERANCE),
-            missing_from(expected, got, TOLERANCE),
-        )
-        faults = ["lacks some members"] * bool(lacks) + ["has members that do not belong"] * bool(
-            extra
-        )
+        faults = []
+        if missing_from(got, expected, TOLERANCE):
+            faults.append("lacks some members")
+        if missing_from(expected, got, TOLERANCE):
+            faults.append("has members that do not belong")
         return _sentence(subject, f"{' and '.join(faults) or 'has a member twice'}.")
     if kind_of(got) != kind_of(expected):
         return _sentence(subject, f"is {kind_of(got)}, but should be {kind_of(expected)}.")
@@ -98,10 +95,14 @@ def _explain_structure(comparisons: list[Comparison], subject: str) -> str:
 
 
 def is_decisive(comparisons: list[Comparison]) -> bool:
-    numbers = [Comparison(t.args, as_numbers(t.got), as_numbers(t.expected)) for t in comparisons]
+    numbers = _in_numbers(comparisons)
     if any(t.got is None or t.expected is None for t in numbers):
         return True
     return bool(_shape(numbers) or _constant(numbers) or _factor(numbers))
+
+
+def _in_numbers(comparisons: list[Comparison]) -> list[Comparison]:
+    return [Comparison(t.args, as_numbers(t.got), as_numbers(t.expected)) for t in comparisons]
 
 
 def _sentence(subject: str, finding: str) -> str:

@@ -14,10 +14,10 @@ from lecture_lib.judge.records import Case, Outcome, Watch
 
 ROUNDING = 1e-6  # of a point's size; enough for single precision
 STEP_TOLERANCE = 1e-4  # of a move's size
-Finding = tuple[str, dict[str, Any]]  # a complaint or "", and what to show beside the inputs
+Objection = tuple[str, dict[str, Any]]  # a complaint or "", and what to show beside the inputs
 
 
-def judge_calls(watch: Watch, case: Case, outcome: Outcome) -> Finding:
+def judge_calls(watch: Watch, case: Case, outcome: Outcome) -> Objection:
     gradient = next(iter(case.args))
     calls = read_calls(outcome.calls, arguments=1 if watch == "path" else 3)
     if calls is None:
@@ -39,7 +39,7 @@ def _near(point: np.ndarray, wanted: np.ndarray, slack: float = 0.0) -> bool:
     )
 
 
-def _along_the_path(gradient: str, path: np.ndarray, calls: list[Call]) -> Finding:
+def _along_the_path(gradient: str, path: np.ndarray, calls: list[Call]) -> Objection:
     remaining = iter(calls)
     for found, wanted in enumerate(path):
         slack = STEP_TOLERANCE * _size(wanted)
@@ -51,7 +51,7 @@ def _along_the_path(gradient: str, path: np.ndarray, calls: list[Call]) -> Findi
     return "", {}
 
 
-def _in_batches(args: dict[str, Any], value: Any, calls: list[Call], reshuffled: bool) -> Finding:
+def _in_batches(args: dict[str, Any], value: Any, calls: list[Call], reshuffled: bool) -> Objection:
     _, start, X, y, step, batch_size, epochs, *_ = args.values()
     end = as_numbers(value)
     if end is None or end.squeeze().shape != start.squeeze().shape:

@@ -171,9 +171,7 @@ class Outcome:
     error: str = ""
     line: str = ""
     raised_in: str = ""
-    calling_line: str = (
-        ""  # the answer's own line, if the error came from a function that it called
-    )
+    calling_line: str = ""  # the answer's own line, if a function that it called has raised
     statements: int = 0  # of a function that raised NotImplementedError
     printed: str = ""
     changed: list[int] = field(default_factory=list)  # positions of arguments changed in place

@@ -12,7 +12,7 @@ import numpy as np
 
 from lecture_lib.locate.patterns import Parts
 from lecture_lib.locate.program import Span, span_of
-from lecture_lib.locate.rewrites import BRACKETS, INDEX, SYMBOLS, WHOLE, Rewrite, Surroundings
+from lecture_lib.locate.rewrites import BRACKETS, INDEX, SYMBOLS, WHOLE, Alternatives, Rewrite
 
 FUNCTION = "Try another function here."
 AXIS = "Look at the axis along which this works."
@@ -63,7 +63,7 @@ OPTIONS = {
 }
 
 
-def call_rewrites(node: ast.Call, around: Surroundings) -> Iterator[Rewrite]:
+def call_rewrites(node: ast.Call, around: Alternatives) -> Iterator[Rewrite]:
     if len(node.args) > 9 or any(isinstance(a, ast.Starred) for a in node.args):
         return
     parts: Parts = {f"_{letter}": arg for letter, arg in zip("abcdefghi", node.args)}
@@ -104,12 +104,8 @@ def call_rewrites(node: ast.Call, around: Surroundings) -> Iterator[Rewrite]:
         for other in difflib.get_close_matches(name, list(around.known)):
             yield Rewrite(call(other), parts, f"Nothing is called `{name}` at this point.", 0.3, at)
     if not owner and name in around.scope and len(args) == 1:
-        yield Rewrite(
-            f"{name}[_a]", parts, "Round brackets call a function, and this is none.", 0.5
-        )
-        yield Rewrite(
-            f"{name} * _a", parts, "Round brackets call a function, and this is none.", 0.5
-        )
+        for template in (f"{name}[_a]", f"{name} * _a"):
+            yield Rewrite(template, parts, "Round brackets call a function, and this is none.", 0.5)
     if name in ("sort", "reverse", "shuffle"):
         for template in ("sorted(_z)", "_z[::-1]") if not args else ():
             yield Rewrite(template, parts, NOTHING_BACK, 0.5)

@@ -15,7 +15,7 @@ from lecture_lib.locate.program import Program, Span, span_of
 from lecture_lib.locate.rewrites import FACTOR, OFF_BY_ONE, SHAPE, STEP, TERM
 from lecture_lib.locate.right_values import as_array
 from lecture_lib.locate.search import Chain, Search
-from lecture_lib.locate.substitution import Comparison
+from lecture_lib.locate.substitution import OwnRun
 from lecture_lib.locate.symptoms import describe_value, symptom
 
 FOR_VALUES = 0.12  # of the time, for each of the two steps that follow a fruitless search
@@ -50,8 +50,8 @@ def locate(
 
 def _experiment(bench: Bench, seconds: float, finding: Finding) -> None:
     """Fills in `finding` as it goes, so that what is known outlasts the time."""
-    comparison = Comparison(bench)
-    shown = symptom(bench, comparison)
+    own_run = OwnRun(bench)
+    shown = symptom(bench, own_run)
     finding.places = [shown] if shown else []
     search, chain = Search(bench), Chain()
     with suppress(OutOfTime):
@@ -62,17 +62,17 @@ def _experiment(bench: Bench, seconds: float, finding: Finding) -> None:
             chain = Search(bench).repair()
     bench.deadline = time.perf_counter() + seconds * FOR_VALUES
     if chain:
-        _tell_repair(comparison, finding, chain)
+        _tell_repair(own_run, finding, chain)
         return
-    unknown = comparison.first_unknown() if comparison.is_informed else None
-    _tell_values(comparison, finding, unknown, None, shown)
+    unknown = own_run.first_unknown() if own_run.is_informed else None
+    _tell_values(own_run, finding, unknown, None, shown)
     helpful = None
     with suppress(OutOfTime):
         helpful = search.most_helpful()
     bench.deadline = time.perf_counter() + seconds * FOR_VALUES
     with suppress(OutOfTime):
-        if mended := comparison.mended_by_a_value():
-            _tell_mended(comparison, finding, *mended, shown)
+        if mended := own_run.mended_by_a_value():
+            _tell_mended(own_run, finding, *mended, shown)
     if helpful:
         place = bench.program.place(helpful.span, f"{helpful.fault} {NEARER}")
         proved = finding.places[-1:] if shown or finding.proof else []
@@ -85,17 +85,17 @@ def _experiment(bench: Bench, seconds: float, finding: Finding) -> None:
 
 
 def _tell_mended(
-    comparison: Comparison, finding: Finding, node: ast.expr, forms: list[Any], shown: Place | None
+    own_run: OwnRun, finding: Finding, node: ast.expr, forms: list[Any], shown: Place | None
 ) -> None:
-    _tell_values(comparison, finding, comparison.first_unknown(node), node, shown)
-    position = comparison.bench.position(comparison.bench.example.case)
+    _tell_values(own_run, finding, own_run.first_unknown(node), node, shown)
+    position = own_run.bench.position(own_run.bench.example.case)
     right = as_array(forms[position]) if position else None
-    if right is not None and finding.nudge and len(comparison.trace.values[node]) == 1:
-        finding.nudge += f" It should be {describe_value(right, comparison.bench.suite.is_plain)}."
+    if right is not None and finding.nudge and len(own_run.trace.values[node]) == 1:
+        finding.nudge += f" It should be {describe_value(right, own_run.bench.suite.is_plain)}."
 
 
-def _tell_repair(comparison: Comparison, finding: Finding, chain: Chain) -> None:
-    bench, program = comparison.bench, comparison.bench.program
+def _tell_repair(own_run: OwnRun, finding: Finding, chain: Chain) -> None:
+    bench, program = own_run.bench, own_run.bench.program
     edits = sorted(chain, key=lambda edit: edit.span[:2])
     places = {edit.span: program.place(edit.span, edit.fault) for edit in edits}
     finding.places, finding.is_trap = list(places.values()), any(edit.is_trap for edit in chain)
@@ -110,13 +110,13 @@ def _tell_repair(comparison: Comparison, finding: Finding, chain: Chain) -> None
         after = [line.strip() for line in ast.unparse(program.tree).splitlines()]
     told = [f"`{program.place(edit.span).line}`: {edit.advice}" for edit in edits if edit.advice]
     finding.repair = " ".join(told + [f"Write `{line}`." for line in after if line not in before])
-    marked = next((node for node in comparison.trace.values if _covers(node, edits[0].span)), None)
-    finding.progress = _progress(comparison, edits[0].span[0], marked)
-    finding.nudge = _on_the_example(comparison, marked)
+    marked = next((node for node in own_run.trace.values if _covers(node, edits[0].span)), None)
+    finding.progress = _progress(own_run, edits[0].span[0], marked)
+    finding.nudge = _on_the_example(own_run, marked)
     for earlier, later in combinations(finding.places, 2):
         later.fault = "The same here." if later.fault == earlier.fault else later.fault
     may_be_carried = len(chain) == 1 and chain[0].fault in (OFF_BY_ONE, STEP, TERM, FACTOR, SHAPE)
-    if may_be_carried and marked and (source := comparison.source_of(marked)):
+    if may_be_carried and marked and (source := own_run.source_of(marked)):
         finding.places.append(program.place(span_of(source), "Its variable gets its value here."))
 
 
@@ -126,32 +126,32 @@ def _covers(node: Any, span: Span) -> bool:
 
 
 def _tell_values(
-    comparison: Comparison,
+    own_run: OwnRun,
     finding: Finding,
     unknown: Any,
     mended: ast.expr | None,
     shown: Place | None,
 ) -> None:
     """`mended` is where a right value made all well, and `shown` where the run visibly failed."""
-    place, places = comparison.bench.program.place, []
+    place, places = own_run.bench.program.place, []
     if unknown and not (mended and unknown.lineno >= mended.lineno):
         places.append(place(span_of(unknown), UNKNOWN))
     if mended:
         places.append(place(span_of(mended), "Look at the value of this."))
-    if shown and comparison.bench.example.outcome.error == ENDLESS:
+    if shown and own_run.bench.example.outcome.error == ENDLESS:
         places = [shown]  # a run that goes on too long has many values that no other has
     elif shown:
         places = [*(other for other in places[:1] if other.line != shown.line), shown]
     finding.places, finding.proof = places, PROVED_BY_A_VALUE * bool(mended and not shown)
     if mended and not shown:
         line = min(node.lineno for node in (unknown, mended) if node)
-        finding.progress = _progress(comparison, line, mended)
-    finding.nudge = "" if shown else _on_the_example(comparison, mended or unknown)
+        finding.progress = _progress(own_run, line, mended)
+    finding.nudge = "" if shown else _on_the_example(own_run, mended or unknown)
 
 
-def _progress(comparison: Comparison, line: int, marked: ast.expr | None) -> str:
+def _progress(own_run: OwnRun, line: int, marked: ast.expr | None) -> str:
     used = {node.id for node in ast.walk(marked) if isinstance(node, ast.Name)} if marked else set()
-    names = [f"`{name}`" for name in comparison.right_before(line, apart_from=used)]
+    names = [f"`{name}`" for name in own_run.right_before(line, apart_from=used)]
     if len(names) > 1:
         listed = f"{', '.join(names[:-1])} and {names[-1]}"
         return f"Before that, {listed} have values that a right answer also computes."
@@ -160,9 +160,9 @@ def _progress(comparison: Comparison, line: int, marked: ast.expr | None) -> str
     )
 
 
-def _on_the_example(comparison: Comparison, node: Any) -> str:
-    seen = comparison.example_trace.values.get(node)
-    value = describe_value(seen[0], comparison.bench.suite.is_plain) if seen else ""
+def _on_the_example(own_run: OwnRun, node: Any) -> str:
+    seen = own_run.example_trace.values.get(node)
+    value = describe_value(seen[0], own_run.bench.suite.is_plain) if seen else ""
     if not seen or not value or isinstance(node, ast.Constant):
         return ""
     return f"On the check's example, `{ast.unparse(node)}` is {'first ' * (len(seen) > 1)}{value}."

@@ -19,12 +19,7 @@ import numpy as np
 
 OUTWARD = (
     *("matplotlib", "seaborn", "plotly", "IPython", "ipywidgets", "tqdm", "logging", "pdb"),
-    *(
-        "lecture_lib.plots",
-        "lecture_lib.image_plots",
-        "lecture_lib.sliders",
-        "lecture_lib.checking",
-    ),
+    *(f"lecture_lib.{name}" for name in ("plots", "image_plots", "sliders", "checking")),
 )
 CHANGING = (
     *("os.remove", "os.rename", "os.mkdir", "os.rmdir", "os.truncate", "os.chdir", "os.chmod"),

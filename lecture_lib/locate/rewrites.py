@@ -185,7 +185,7 @@ AROUND: dict[type, list[tuple[str, float, str]]] = {
 }
 
 
-class Surroundings:
+class Alternatives:
     """What an expression could have used instead: the variables in scope and earlier answers."""
 
     def __init__(
@@ -213,7 +213,7 @@ def _rules_for(kind: str) -> list[tuple[str, str, float, str]]:
     return [rule for rule in RULES if type(parsed(rule[0])).__name__ == kind]
 
 
-def rewrites(node: ast.expr, value: Any, around: Surroundings) -> Iterator[Rewrite]:
+def rewrites(node: ast.expr, value: Any, around: Alternatives) -> Iterator[Rewrite]:
     """`value` is one that the expression had, or None."""
     for pattern, fault, cost, templates in _rules_for(type(node).__name__):
         if (parts := match(pattern, node)) is not None:
@@ -233,7 +233,7 @@ def rewrites(node: ast.expr, value: Any, around: Surroundings) -> Iterator[Rewri
         yield from (Rewrite(size, {}, SIZE, 1.3) for size in around.sizes)
 
 
-def additions(node: ast.expr, value: Any, around: Surroundings) -> Iterator[Rewrite]:
+def additions(node: ast.expr, value: Any, around: Alternatives) -> Iterator[Rewrite]:
     """These are many, and are needed less often."""
     if isinstance(node, ast.Constant) or isinstance(getattr(node, "operand", None), ast.Constant):
         return
@@ -293,7 +293,7 @@ def _of_comparison(node: ast.Compare) -> Iterator[Rewrite]:
             yield Rewrite(f"_a {first} _b {second} _c", parts, COMPARISON, 1.2)
 
 
-def _of_constant(value: Any, around: Surroundings) -> Iterator[Rewrite]:
+def _of_constant(value: Any, around: Alternatives) -> Iterator[Rewrite]:
     if isinstance(value, bool):
         yield Rewrite(str(not value), {}, "Look at this truth value.", 1)
     elif isinstance(value, int | float):
@@ -312,7 +312,7 @@ def _of_constant(value: Any, around: Surroundings) -> Iterator[Rewrite]:
             yield Rewrite(repr(text), {}, "Try another text here.", 1.5)
 
 
-def _of_name(name: str, around: Surroundings) -> Iterator[Rewrite]:
+def _of_name(name: str, around: Alternatives) -> Iterator[Rewrite]:
     if name not in around.scope and name not in around.known:
         unknown = f"Nothing is called `{name}` at this point."
         close = difflib.get_close_matches(name, [*around.scope, *around.known, "True", "False"])
@@ -325,7 +325,7 @@ def _of_name(name: str, around: Surroundings) -> Iterator[Rewrite]:
         yield from (Rewrite(other, {}, stale, 0.4) for other in (*around.scope, *around.sizes, "0"))
 
 
-def _wrappings(value: Any, around: Surroundings) -> Iterator[tuple[str, float, str]]:
+def _wrappings(value: Any, around: Alternatives) -> Iterator[tuple[str, float, str]]:
     value = value.item() if isinstance(value, np.generic) else value
     yield from AROUND.get(type(value), ())
     if isinstance(value, list | np.ndarray):

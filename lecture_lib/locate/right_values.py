@@ -104,13 +104,7 @@ def storable(seen: list[Any]) -> Any:
     array = as_array(seen[0] if len(seen) == 1 else seen)
     if array is None:
         text = repr(seen[-1]) if isinstance(seen[-1], CONTAINERS) else ""
-        is_plain = (
-            text
-            and "array(" not in text
-            and "np." not in text
-            and " at 0x" not in text
-            and "<" not in text
-        )
+        is_plain = text and not any(sign in text for sign in ("array(", "np.", " at 0x", "<"))
         return text if is_plain and len(text) <= LARGEST else None
     if not 0 < array.size <= LARGEST:
         return None

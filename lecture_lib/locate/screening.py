@@ -20,8 +20,8 @@ from lecture_lib.locate.rewrites import (
     TRAPS,
     VARIABLE,
     WIDE,
+    Alternatives,
     Rewrite,
-    Surroundings,
     additions,
     rewrites,
 )
@@ -75,7 +75,7 @@ class Screening:
         self._steady = {*bench.probe.case.args}
         self._unread = self._steady - {getattr(node, "id", "") for node in self.tracer.parents}
         self._set_once = self.tracer.set_once()
-        self._surroundings: dict[ast.expr, Surroundings] = {}
+        self._alternatives: dict[ast.expr, Alternatives] = {}
 
     def edits(self, adding: bool) -> Iterator[tuple[list[Edit], float]]:
         """Either those that add to an expression, or all the others.
@@ -116,12 +116,12 @@ class Screening:
 
     def _rewrites(self, node: ast.expr, value: Any, adding: bool) -> Iterator[Rewrite]:
         root = self.tracer.roots[node]
-        if root not in self._surroundings:
+        if root not in self._alternatives:
             scope, helpers = self.trace.scopes[root][0], self.bench.program.helpers
-            self._surroundings[root] = Surroundings(
+            self._alternatives[root] = Alternatives(
                 scope, self.known, helpers, self.bench.suite.is_plain
             )
-        around = self._surroundings[root]
+        around = self._alternatives[root]
         if adding:
             yield from additions(node, value, around)
             return
@@ -133,7 +133,7 @@ class Screening:
         elif isinstance(node, ast.BinOp):
             yield from bracket_rewrites(node)
 
-    def _waiting(self, node: ast.expr, adding: bool) -> "_Waiting":
+    def _waiting(self, node: ast.expr, adding: bool) -> _Waiting:
         own = self.trace.values.get(node, [None])[0]
         unchanged = self.replay.rewritten(node, Rewrite("_a", {"_a": node}, "", 0), own)
         found = sorted(map(self._favoured, self._rewrites(node, own, adding)), key=lambda r: r.cost)
@@ -144,7 +144,7 @@ class Screening:
         return _Waiting(deque(found), {_identity(unchanged)} if unchanged else set())
 
     def _edits_of(
-        self, node: ast.expr, twins: list[ast.expr], waiting: "_Waiting", dearest: float
+        self, node: ast.expr, twins: list[ast.expr], waiting: _Waiting, dearest: float
     ) -> Iterator[Edit]:
         own = self.trace.values.get(node, [None])[0]
         runs_once = self.trace.entered[self.tracer.roots[node]] == 1

@@ -60,12 +60,12 @@ class Search:
     def most_helpful(self) -> Edit | None:
         """The edit that brings the results nearest to right, if none of them gets worse."""
 
-        def standings(*edits: Edit) -> np.ndarray:
-            return np.array([self._standing(tried, 0) for tried in self.bench.run_all(edits)])
+        def nearnesses(*edits: Edit) -> np.ndarray:
+            return np.array([self._nearness(tried, 0) for tried in self.bench.run_all(edits)])
 
-        before, best, most = standings(), None, NOTABLE_GAIN
+        before, best, most = nearnesses(), None, NOTABLE_GAIN
         for edit in sorted(self._helpful, key=lambda e: e.cost + e.delay)[:HELPFUL]:
-            gains = standings(edit) - before
+            gains = nearnesses(edit) - before
             if gains.min() > -0.01 and (gain := gains.mean() / (1 + edit.cost / 2)) > most:
                 best, most = edit, gain
         return best
@@ -94,7 +94,7 @@ class Search:
     def _branch(self, chain: Chain, cost: float) -> None:
         with applied(chain):
             screening, code = Screening(self.bench, self.right), self.bench.program.compiled()
-        before = self._standing(screening.tried, 0)
+        before = self._nearness(screening.tried, 0)
         self._results.add(self._result(screening.tried))
         if not chain:
             self._unedited = self._result(screening.tried)
@@ -119,7 +119,7 @@ class Search:
         result, edit = self._result(tried), chain[-1]
         is_new = result not in self._results
         self._results.add(result)
-        gain = self._standing(tried, right) - before
+        gain = self._nearness(tried, right) - before
         if len(chain) == 1 and gain > 0.1 and not tried.outcome.error and edit.cost < PLAUSIBLE:
             self._helpful.append(edit)
         if (
@@ -145,18 +145,15 @@ class Search:
         if tried.outcome.error:
             return tried.outcome.error, self.bench.last_line
         parts = tried.value if isinstance(tried.value, tuple) else (tried.value,)
-        return tuple(
-            (key_of(part), getattr(part, "shape", None)) for part in parts
-        ), tried.complaint
+        keys = tuple((key_of(part), getattr(part, "shape", None)) for part in parts)
+        return keys, tried.complaint
 
-    def _standing(self, tried: Tried, right: int) -> float:
+    def _nearness(self, tried: Tried, right: int) -> float:
         """How near it is to right: ending, then the shape, the entries, and the other cases."""
+        if tried.outcome.error == ENDLESS:
+            return 0
         if tried.outcome.error:
-            return (
-                0
-                if tried.outcome.error == ENDLESS
-                else self.bench.lines_run / (self.bench.lines_run + 4)
-            )
+            return self.bench.lines_run / (self.bench.lines_run + 4)
         if tried.right:
             return 4 + right / len(self.bench.cases)
         return 1.5 + float(np.mean([*_likeness(tried.value, tried.case.expected)]))

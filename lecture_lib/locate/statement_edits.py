@@ -17,6 +17,7 @@ UPDATES: list[ast.operator] = [ast.Add(), ast.Sub(), ast.Mult(), ast.Div()]
 GIVING_NONE = ("append", "extend", "sort", "reverse", "insert", "remove", "add", "update")
 EARLY_RETURN = "This `return` is inside the loop, so the function ends before the loop does."
 IN_PLACE = "This changes its data in place, and another name refers to the same data."
+TWO_NAMES = "Look at the order of these two names."
 NO_RETURN = "This value is worked out, but never handed back with `return`."
 
 
@@ -109,7 +110,7 @@ def _of_statement(parent: ast.AST, old: Any) -> Iterator[Edit]:
                 yield instead(fault, 0.3, ast.Expr(value), trap=True)
         case ast.Assign(targets=[ast.Tuple(elts=[first, second])], value=value):
             swapped = ast.Assign([ast.Tuple([second, first], ast.Store())], value)
-            yield instead("Look at the order of these two names.", 1, swapped)
+            yield instead(TWO_NAMES, 1, swapped)
         case ast.AugAssign(target=target, op=op, value=value):
             for operator in UPDATES:
                 if type(operator) is not type(op):
@@ -165,7 +166,7 @@ def _of_statement(parent: ast.AST, old: Any) -> Iterator[Edit]:
         case ast.For(target=ast.Tuple(elts=[first, second])):
             names_swapped = ast.Tuple([second, first], ast.Store())
             loop = ast.For(names_swapped, old.iter, old.body, old.orelse)
-            yield instead("Look at the order of these two names.", 1, loop)
+            yield instead(TWO_NAMES, 1, loop)
     if name := changed_in_place(old):
         for template in (f"{name}.copy()", f"np.array({name}, dtype=float)"):
             own = ast.Assign([ast.Name(name, ast.Store())], filled(template, {}, old))

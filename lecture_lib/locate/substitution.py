@@ -18,7 +18,7 @@ SHOWN_RIGHT = 3
 PASSING_ON = ("array", "int", "float", "zeros", "list")
 
 
-class Comparison:
+class OwnRun:
     """The learner's own run beside the right values, on each case for which those are stored."""
 
     def __init__(self, bench: Bench) -> None:

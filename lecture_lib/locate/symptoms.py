@@ -12,24 +12,24 @@ from lecture_lib.locate.bench import ENDLESS, Bench
 from lecture_lib.locate.program import span_of
 from lecture_lib.locate.right_values import as_array
 from lecture_lib.locate.statement_edits import EARLY_RETURN
-from lecture_lib.locate.substitution import Comparison
+from lecture_lib.locate.substitution import OwnRun
 from lecture_lib.locate.tracing import Trace
 
 
-def symptom(bench: Bench, comparison: Comparison) -> Place | None:
+def symptom(bench: Bench, own_run: OwnRun) -> Place | None:
     """On the example that the check shows."""
-    example, trace = bench.example, comparison.example_trace
+    example, trace = bench.example, own_run.example_trace
     around = [  # the statements in which the run ended, the outermost first
         statement
-        for statement in comparison.tracer.parents
+        for statement in own_run.tracer.parents
         if isinstance(statement, ast.stmt)
-        and statement.lineno <= comparison.last_line <= (statement.end_lineno or 0)
+        and statement.lineno <= own_run.last_line <= (statement.end_lineno or 0)
     ]
     node: ast.AST | None
     if example.outcome.error == ENDLESS:
         node, fault = _busiest_loop(around, trace), "This loop was still going round."
     elif example.outcome.error and around:
-        failing = _unfinished(trace, comparison, around[-1])
+        failing = _unfinished(trace, own_run, around[-1])
         node, fault = failing or around[-1], f"It stops here. {_operands(failing, trace, bench)}"
     elif not isinstance(example.value, dict) and _is_finite(example.value) < _is_finite(
         example.case.expected
@@ -72,9 +72,9 @@ def _is_finite(value: Any) -> bool:
     )
 
 
-def _unfinished(trace: Trace, comparison: Comparison, statement: ast.stmt) -> ast.expr | None:
+def _unfinished(trace: Trace, own_run: OwnRun, statement: ast.stmt) -> ast.expr | None:
     """The innermost expression that was begun more often than it was finished."""
-    tracer = comparison.tracer
+    tracer = own_run.tracer
     for node in tracer.nodes:
         if tracer.statement_of(node) is statement:
             path: list[ast.AST] = [node]
