@@ -2,6 +2,7 @@
 
 import sys
 from contextlib import closing
+from types import SimpleNamespace
 
 import psutil
 import pytest
@@ -41,7 +42,9 @@ def test_the_time_is_the_interpreters_own(process):
 
 
 def test_sleeping_counts(process, monkeypatch):
-    monkeypatch.setattr(psutil, "LINUX", False)
+    # Only as we see it: psutil itself would take the process for another, and refuse to kill it.
+    elsewhere = SimpleNamespace(**vars(psutil) | {"LINUX": False})
+    monkeypatch.setattr("autograder.sandbox.process.psutil", elsewhere)
     monkeypatch.setattr(psutil.Process, "status", lambda _: psutil.STATUS_RUNNING)
     process.allow(0.3)
     with pytest.raises(Stopped, match="within 0.3 s"):
