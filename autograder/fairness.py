@@ -10,12 +10,12 @@ from lecture_lib.judge.records import Suite, Verdict
 from lecture_lib.judge.scoring import judge
 
 
-class Submission(Answers, Protocol):
+class BorrowingAnswers(Answers, Protocol):
     def borrowing(self, names: list[str]) -> AbstractContextManager[None]:
         """For a while, these names stand for the reference answers."""
 
 
-def judge_fairly(suite: Suite, answers: Submission, earlier: Mapping[str, str]) -> Verdict:
+def judge_fairly(suite: Suite, answers: BorrowingAnswers, earlier: Mapping[str, str]) -> Verdict:
     """`earlier` holds the statuses of the answers that have been judged so far."""
     described = answers.describe(suite.name)
     used = [name for name in suite.earlier if name in described.functions + described.variables]
@@ -29,7 +29,7 @@ def judge_fairly(suite: Suite, answers: Submission, earlier: Mapping[str, str]) 
     for lent in [faulty, used] if 0 < len(faulty) < len(used) else [used]:
         with answers.borrowing(lent):
             helped = _judge(suite, answers)
-        if helped.status in ("passed", "unattempted", "timeout"):
+        if helped.status in ("passed", "unattempted"):
             break
     if not (own or helped.share or "timeout" in {*statuses, helped.status}):
         own = _judge(suite, answers)  # it may have been made to fit the student's own helper
