@@ -101,6 +101,9 @@ class Course:
     def records(self) -> Path:
         return self.root / "records"
 
+    def solution(self, assignment: str) -> Path:
+        return self.solutions / f"{assignment}.py"
+
     def source(self, assignment: str) -> Path:
         return self._folder(self.directory.source_directory, ".", assignment)
 

@@ -89,7 +89,7 @@ def build_course(
 
 def require_current(office: Office, name: str) -> dict[str, bytes]:
     """The files to hand out, unless the release is behind what the instructor has written."""
-    authored = Assignment(office.course.solutions / f"{name}.py")
+    authored = Assignment(office.course.solution(name))
     if authored.path.exists() and SourceFolder(office.course, authored).is_stale:
         raise CourseError(f"{name} has changed since it was built. Run `course build`.")
     return require_sound_release(office, name)

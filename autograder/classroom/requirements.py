@@ -7,9 +7,8 @@ from importlib import metadata
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from autograder.authoring.handout import code_in
 from autograder.authoring.library import LESSONS_FOLDER
-from autograder.cells import read_cells
+from autograder.cells import code_in, read_cells
 from autograder.names import imported_modules
 
 DISTRIBUTION = "classifier-course"

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from autograder.authoring.assignment import Assignment
 from autograder.authoring.build import plan_build
-from autograder.authoring.handout import code_in
 from autograder.authoring.library import library_files
 from autograder.authoring.notebooks import instructor_notebook
+from autograder.cells import code_in
 from autograder.course import Course
 from autograder.files import digest_of, files_under, remove_folder, write_atomically
 from autograder.records.editions import source_notebooks

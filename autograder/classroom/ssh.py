@@ -147,7 +147,7 @@ def _write(pipe: IO[bytes], content: bytes) -> None:
 
 def _needed_by(job: Job) -> set[str]:
     """An instructor's own assignment may use libraries that the project does not."""
-    code = [t.full_source(c) for t in job.templates for c in t.cells if c.kind == "code"]
+    code = job.given_code()
     code += [code_of(name, data) for name, data in (job.files | job.lessons).items()]
     modules = {m.partition(".")[0] for c in code + job.reference_cells for m in imported_modules(c)}
     modules -= {"autograder", "lecture_lib"}

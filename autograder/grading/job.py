@@ -40,6 +40,10 @@ class Job:
     def max_score(self) -> float:
         return sum(test.points for template in self.templates for test in template.tests)
 
+    def given_code(self) -> list[str]:
+        """The instructor's code cells, with their hidden tests."""
+        return [t.full_source(c) for t in self.templates for c in t.cells if c.kind == "code"]
+
     def add_judge(
         self, authored: Assignment, seed: str, catalogue: bool = True, secret: bool = True
     ) -> None:

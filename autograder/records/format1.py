@@ -109,7 +109,7 @@ def job_fingerprints(course: Course, assignment: str, gradebook: api.Gradebook) 
             f"Template(name={notebook.name!r}, cells=[{', '.join(cells)}], hidden={hidden}, "
             f"checksums={checksums})"
         )
-    authored, judged_by = Assignment(course.solutions / f"{assignment}.py"), ()
+    authored, judged_by = Assignment(course.solution(assignment)), ()
     if "hidden_check(" in json.dumps(templates) and authored.rubric_path.exists():
         texts = [read_text(authored.rubric_path), *authored.reference_cells]
         judged_by = (hashlib.sha256("\0".join(texts).encode()).hexdigest(), course.seed)  # type: ignore[assignment]

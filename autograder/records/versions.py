@@ -48,7 +48,7 @@ def read_job(course: Course, assignment: str, edition: Edition) -> tuple[Job, As
     job.editable = course.config.Autograde.get("exclude_overwriting", {}).get(assignment, [])
     if authored := _authored(course, job, edition):
         job.add_judge(authored, course.seed, catalogue=False)
-    code = [t.full_source(c) for t in job.templates for c in t.cells if c.kind == "code"]
+    code = job.given_code()
     code += [data.decode(errors="replace") for n, data in job.files.items() if n.endswith(".py")]
     job.lessons = lessons_used([*code, *job.reference_cells], course.solutions)
     return job, authored
@@ -75,7 +75,7 @@ def details_version(job: Job, authored: Assignment | None) -> str:
 
 def require_built(course: Course, assignment: str, edition: Edition) -> None:
     """Tasks and points must be those that the instructor last wrote."""
-    authored = Assignment(course.solutions / f"{assignment}.py")
+    authored = Assignment(course.solution(assignment))
     source = course.source(assignment) / f"{assignment}.ipynb"
     if authored.path.exists():
         roles = (cell.metadata.get("nbgrader", {}) for cell in instructor_notebook(authored).cells)
@@ -97,7 +97,7 @@ def require_built(course: Course, assignment: str, edition: Edition) -> None:
 
 
 def generator_of(course: Course, assignment: str) -> str:
-    if (course.solutions / f"{assignment}.py").exists():
+    if course.solution(assignment).exists():
         return "`course build`"
     return f"`nbgrader generate_assignment {assignment} --force`"
 
@@ -148,7 +148,7 @@ def _is_installed(name: str, content: bytes) -> bool:
 
 def _authored(course: Course, job: Job, edition: Edition) -> Assignment | None:
     """None for a plain nbgrader assignment."""
-    authored = Assignment(course.solutions / f"{job.assignment}.py")
+    authored = Assignment(course.solution(job.assignment))
     judged = [
         (t, test) for t in job.templates for test in t.tests if edition.is_judged(t.name, test)
     ]

@@ -17,7 +17,8 @@ from support import grade, hand_in, run_course, submission
 from autograder.cells import Cell
 from autograder.classroom import ssh
 from autograder.errors import CourseError
-from autograder.grading.job import Job, Template
+from autograder.grading.job import Job
+from autograder.grading.template import Template
 
 A = "01_logistic"
 pytestmark = pytest.mark.skipif(not shutil.which("uv"), reason="the host would have to fetch uv")
