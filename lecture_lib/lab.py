@@ -2,9 +2,9 @@
 
 import json
 import os
-import signal
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -51,8 +51,10 @@ def start(options: list[str]) -> None:
     """In place of this process, so that Ctrl+C is JupyterLab's to answer."""
     command = [sys.executable, "-m", "jupyterlab", *options]
     if os.name == "nt":  # where `execv` would hand the terminal back at once
-        signal.signal(signal.SIGINT, lambda *_: None)
-        sys.exit(subprocess.call(command))
+        server = subprocess.Popen(command)
+        while True:
+            with suppress(KeyboardInterrupt):
+                sys.exit(server.wait())
     os.execv(sys.executable, command)
 
 
