@@ -178,10 +178,9 @@ class Mirror:
                 values.append(
                     {"id": row, "cell_id": cell, "notebook_id": notebook, **_columns(table, entry)}
                 )
-            if rows.cells:
-                self.db.execute(
-                    delete(table).where(table.c.notebook_id.in_(rows.notebooks.values()))
-                )
+            # By id: nbgrader has no index on the notebook, so that would read the whole term.
+            if earlier := [row for (kind, _), row in rows.cells.items() if kind is table]:
+                self.db.execute(delete(table).where(table.c.id.in_(earlier)))
             if values:
                 self.db.execute(insert(table), values)
         self._remember(student, view)

@@ -18,7 +18,7 @@ from support import grade, init_short_course
 from autograder.course import Course
 
 with tempfile.TemporaryDirectory() as folder, sync_playwright() as driver:
-    init_short_course(folder)
+    init_short_course(Path(folder))
     course, size = Course.open(Path(folder)), int(sys.argv[1]) if len(sys.argv) > 1 else 300
     hand_in_class(course, size)
     grade(course)

@@ -1,12 +1,13 @@
 """What has to change in Canvas. Canvas's own comments tell what was posted, so a rerun is safe."""
 
+from collections import defaultdict
 from dataclasses import dataclass, field
 
 from autograder.errors import CourseError
 from autograder.files import digest_of
 from autograder.lms.canvas.replies import CanvasAssignment, Submission
 from autograder.lms.outgoing import Outgoing
-from autograder.records.facts import CANVAS, Attempt, Facts
+from autograder.records.facts import CANVAS, Attempt, Facts, Work
 from autograder.records.overview import Overview
 from autograder.wording import number, some
 
@@ -54,13 +55,19 @@ def plan(
 ) -> Plan:
     """`deducts` is whether Canvas has a late policy of its own, if that is known."""
     live, found, notes = {str(s.user_id): s for s in submissions}, Plan(), dict[str, list[str]]()
+    by_person, by_key = defaultdict(list), defaultdict(list)
+    for work in facts.works.values():
+        by_key[work.key].append(work)
+        for person in work.people:
+            by_person[person].append(work)
     for item in ready:
         standing, note = item.standing, ""
+        works = [work for member in facts.team([standing.student]) for work in by_person[member]]
         if not (theirs := live.get(standing.person.keys.get(CANVAS, ""))):
             note = "Skipped, as Canvas does not list them for this assignment"
         elif theirs.excused:
             note = "Skipped, as they are excused"
-        elif _has_other_work(theirs, facts, standing.student):
+        elif _has_other_work(theirs, works + by_key[str(theirs.user_id)]):
             note = "Skipped, as Canvas has newer work than was graded (fetch and grade again)"
         else:
             change = _change(item, theirs, scale)
@@ -81,18 +88,16 @@ def plan(
     return found
 
 
-def _has_other_work(theirs: Submission, facts: Facts, student: str) -> bool:
+def _has_other_work(theirs: Submission, works: list[Work]) -> bool:
     """Whether their current attempt in Canvas was never imported."""
 
     def is_current(attempt: Attempt, own: bool) -> bool:
         counted = own and attempt.lms_number  # a group's members may count differently
         return attempt.order == theirs.order and not (counted and counted != theirs.attempt)
 
-    team = {*facts.team([student])}
     return bool(theirs.submitted_at) and not any(
         is_current(attempt, work.key == str(theirs.user_id))
-        for work in facts.works.values()
-        if team & {*work.people} or work.key == str(theirs.user_id)
+        for work in works
         for attempt in work.attempts
     )
 
