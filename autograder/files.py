@@ -52,10 +52,11 @@ def write_folder(folder: Path, files: Mapping[str, str | bytes]) -> None:
 
 
 def copy_folder(source: Path, target: Path) -> None:
-    """Links are copied as links."""
+    """Links are copied as links. Times are not kept: nothing reads them, and Wine fails on them."""
     partial = _partial(target)
     remove_folder(partial)
-    shutil.copytree(source, partial, symlinks=True, ignore=shutil.ignore_patterns(*CACHES))
+    caches = shutil.ignore_patterns(*CACHES)
+    shutil.copytree(source, partial, symlinks=True, ignore=caches, copy_function=shutil.copy)
     move_folder(partial, target)
 
 

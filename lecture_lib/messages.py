@@ -7,6 +7,8 @@ from typing import Any
 
 from lecture_lib.judge.records import Place, Verdict
 
+# JupyterLab would break a line in the middle of a number.
+CODE_STYLE = "margin:0;background:none;white-space:pre-wrap;word-break:break-word"
 WIDGET = "application/vnd.jupyter.widget-view+json"
 RUN_ABOVE = (
     "Runtime > Run before" if "google.colab" in sys.modules else "Run > Run All Above Selected Cell"
@@ -95,7 +97,7 @@ def inline_html(text: str) -> str:
 def place_html(place: Place) -> str:
     pieces = place.line[: place.start], place.line[place.start : place.end], place.line[place.end :]
     marked = "{}<mark>{}</mark>{}".format(*map(html.escape, pieces))
-    code = f'<pre style="margin:0;background:none;white-space:pre-wrap">{marked}</pre>'
+    code = f'<pre style="{CODE_STYLE}">{marked}</pre>'
     return f'<div style="margin-left:1em">{code}{inline_html(_fault_of(place))}</div>'
 
 
@@ -113,7 +115,7 @@ def card(colour: str, heading: str, *blocks: str | Place) -> dict[str, str]:
     for block in filter(None, blocks):
         texts.append(place_text(block) if isinstance(block, Place) else block)
         if isinstance(block, Verbatim):
-            shown.append(f'<pre style="margin:0;background:none">{html.escape(block)}</pre>')
+            shown.append(f'<pre style="{CODE_STYLE}">{html.escape(block)}</pre>')
         else:
             shown.append(place_html(block) if isinstance(block, Place) else inline_html(block))
     inside = "".join(f'<div style="margin:.35em 0">{block}</div>' for block in shown)
