@@ -324,6 +324,9 @@ def priced(rng: Rng) -> Inputs:
             others = others if costs[0] > costs[1] and m > 8 else others[:1]
             choices = [best, *(other.argmin() for other in others)]
             told_apart = len(set(choices[:3])) == len(choices[:3]) and best not in choices[1:]
+            if m == 20:  # here, charging for right predictions too must change the choice
+                charged = [bills + costs[0] * (above @ y), bills + costs[1] * (~above @ (1 - y))]
+                told_apart &= all(other.argmin() != best for other in charged)
             if np.sum(bills == bills[best]) == 1 and told_apart:
                 yield scores, y, thresholds, *map(float, costs)
                 break
@@ -351,6 +354,10 @@ CHEAPEST_THRESHOLD = Exercise(
         Mistake(
             "Your threshold makes the fewest mistakes, whatever they cost.",
             swap={"alarm_cost * alarms + miss_cost * misses": "alarms + misses"},
+        ),
+        Mistake(
+            "Your threshold is the cheapest when every flagged sample counts as a false alarm, spam too.",
+            swap={"flagged & (y == 0)": "flagged"},
         ),
     ],
     right=[
