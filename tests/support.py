@@ -88,6 +88,19 @@ def grade(course, *options, assignment_id="01_logistic"):
     return json.loads(out.read_text())["students"]
 
 
+def without_wording(students):
+    """How far the search for a line gets depends on the clock, and so may a message."""
+    return {
+        student: result
+        | {
+            "exercises": {
+                n: e | {"message": "", "line": None} for n, e in result["exercises"].items()
+            }
+        }
+        for student, result in students.items()
+    }
+
+
 def nbgrader(root, *args):
     done = subprocess.run(
         [sys.executable, "-m", "nbgrader", *args], cwd=root, capture_output=True, text=True

@@ -12,7 +12,16 @@ from contextlib import closing
 
 import psutil
 import pytest
-from support import ASSIGNMENTS, ROOT, blank, grade, hand_in, run_course, submission
+from support import (
+    ASSIGNMENTS,
+    ROOT,
+    blank,
+    grade,
+    hand_in,
+    run_course,
+    submission,
+    without_wording,
+)
 
 from autograder.records import office
 from autograder.samples import filled_in, typical_answers
@@ -95,16 +104,16 @@ def test_manual_marks_and_comments_survive(course):
 
 def test_scores_do_not_depend_on_jobs_full_or_load(course):
     fill(course, 5)
-    alone = grade(course, "--jobs", 1)
+    alone = without_wording(grade(course, "--jobs", 1))
     assert len(set(scores(alone).values())) > 2
     busy = [subprocess.Popen([sys.executable, "-c", "while True: pass"]) for _ in range(3)]
     try:
-        assert grade(course, "--jobs", 4, "--force") == alone
+        assert without_wording(grade(course, "--jobs", 4, "--force")) == alone
     finally:
         for process in busy:
             process.kill()
             process.wait()
-    assert grade(course, "--full") == alone
+    assert without_wording(grade(course, "--full")) == alone
     assert any('"image/png"' in (course.autograded(s, A) / f"{A}.ipynb").read_text() for s in alone)
 
 

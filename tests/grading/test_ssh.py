@@ -12,7 +12,7 @@ import time
 import psutil
 import pytest
 from confinement_probes import needs_landlock, probe_notebook, succeeded  # noqa: F401
-from support import grade, hand_in, run_course, submission
+from support import grade, hand_in, run_course, submission, without_wording
 
 from autograder.cells import Cell
 from autograder.classroom import ssh
@@ -69,7 +69,8 @@ def test_scores_are_the_local_ones_and_nothing_stays_on_the_host(course, host, c
     hand_in(course, "bo", b"%PDF-1.7")
     remote = grade(course, "--ssh", "me@lab", "--jobs", "1")
     assert succeeded(course.root, found) == set()
-    assert remote == grade(course, "--force", "--jobs", "1") and remote["ada"]["score"] == 13
+    assert without_wording(remote) == without_wording(grade(course, "--force", "--jobs", "1"))
+    assert remote["ada"]["score"] == 13
 
     [call] = (host / "calls").read_text().splitlines()
     assert call.endswith(" -- me@lab sh") and not list((host / "tmp").iterdir())

@@ -33,6 +33,7 @@ from support import run_course
 
 from autograder.classroom import batch, buttons
 from autograder.course import Course
+from autograder.grading import session
 from autograder.grading.submission import release_launcher
 from autograder.records.office import open_office
 
@@ -330,6 +331,8 @@ def test_random_terms(course, tmp_path, monkeypatch):
     run_course("build", "--course", root)
     run_course("due", A, "2020-01-03", "--timezone=UTC", "--course", root)
     monkeypatch.setattr(batch, "local_executor", lambda _: nullcontext((InThisProcess(), 1)))
+    # How far the search for a line gets depends on the clock, and a rerun must change no byte.
+    monkeypatch.setattr(session, "LOCATE_SECONDS", 0)
     Term.pristine = root
     terms = int(os.environ.get("COURSE_TEST_TERMS", 6))
     try:
